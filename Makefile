@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# make [V=1] [O=DIR] [ZSTD=0] [STATIC=1] [SANITIZE=address,undefined] [CROSS_COMPILE=PREFIX]
+
+VERSION := 0.1.0
+O ?= build
+ZSTD ?= 1
+CLANG ?= clang
+BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
+PYTHON ?= /usr/bin/python3
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+Q := $(if $(filter 1,$(V)),,@)
+say = $(if $(Q),@printf '  %-6s %s\n' '$(1)' '$(2)')
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(CI)$(WERROR),-Werror)
+INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBIDREC_VERSION='"$(VERSION)"' -DBIDREC_ZSTD=$(ZSTD) \
+	-Iuser -Iinclude -isystem $(O)/bpf
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fstack-protector-strong \
+	$(CPPFLAGS) $(CFLAGS)
+LINK = $(COMPILE) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
+LIBS := -lelf -ljson-c $(if $(filter 1,$(ZSTD)),-lzstd) $(if $(filter 1,$(STATIC)),-lz) -lm
+
+SOURCES := $(wildcard user/*/*.c)
+OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+
+.PHONY: all clean setup FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+# Goals such as `setup test` run in the order given; each builds in parallel through $(SUBMAKE).
+ifneq ($(filter setup clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+all: $(O)/bidrec
+
+$(O)/bidrec: $(O)/user/main.o $(O)/libbidrec.a
+	$(call say,LINK,$@)
+	$(Q)$(LINK) -o $@ $^ $(LIBS)
+
+$(O)/libbidrec.a: $(OBJECTS)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+$(O)/%.o: %.c $(O)/flags
+	$(call say,CC,$<)
+	$(Q)mkdir -p $(@D) && $(COMPILE) -MMD -MP -c -o $@ $<
+
+# Rewritten only when the flags change, so that a change of flags rebuilds.
+$(O)/flags: FORCE
+	$(Q)mkdir -p $(@D) && echo '$(subst ',,$(LINK))' > $@.new && \
+		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+
+clean:
+	$(Q)rm -rf $(O)
+
+setup:
+	$(Q).ci/install-packages $(if $(filter test test-%,$(MAKECMDGOALS)),test) \
+		$(filter lint fuzz bench deb test-vm,$(MAKECMDGOALS))
+
+-include $(OBJECTS:.o=.d) $(O)/user/main.d
+include $(wildcard bpf/*.mk tests/*.mk tests/*/*.mk docs/*/*.mk)

@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""Runs bidrec, and asks perf and readelf what came of it."""
+import collections
+import functools
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("BIDREC_BUILD", ROOT / "build"))
+WORKLOADS = Path(os.environ.get("BIDREC_WORKLOADS", ROOT / "build/workloads"))
+BIDREC = BUILD / "bidrec"
+READERS = os.environ.get("BIDREC_TEST_READERS", "perf").split()
+SOURCE = os.environ.get("BIDREC_TEST_SOURCE")
+IN_GUEST = bool(os.environ.get("BIDREC_TEST_GUEST"))
+TIMEOUT = 300 if IN_GUEST else 120
+
+Sample = collections.namedtuple("Sample", "comm pid tid time symbol dso")
+Mapping = collections.namedtuple("Mapping", "pid start length offset id inode prot path")
+
+_started = []
+
+
+def skip(reason):
+    if os.environ.get("CI"):
+        pytest.fail(f"unexpected skip: {reason}")
+    pytest.skip(reason)
+
+
+def run(*argv, status=0, **options):
+    """Runs a program to its end, and checks its status unless that is None."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": TIMEOUT,
+               "errors": "backslashreplace", **options}
+    result = subprocess.run([str(word) for word in argv], **options)
+    assert status is None or result.returncode == status, (argv, result.returncode, result.stderr)
+    return result
+
+
+def start(*argv, **options):
+    """Starts a program in a process group of its own, which ends with the test."""
+    process = subprocess.Popen([str(word) for word in argv], start_new_session=True, **options)
+    _started.append(process)
+    return process
+
+
+def end_started_processes():
+    while _started:
+        with _started.pop() as process:
+            try:
+                os.killpg(process.pid, signal.SIGKILL)
+            except ProcessLookupError:
+                pass
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)
+    return value
+
+
+def recorder(*arguments):
+    """The words that run bidrec with the mapping source under test."""
+    return [BIDREC, "record", *(["--source", SOURCE] if SOURCE else []), *arguments]
+
+
+def record(*arguments, **options):
+    """Records, and returns the JSON summary with stderr added to it."""
+    result = run(*recorder("--summary", "summary.json", *arguments), **options)
+    return {**summary(), "stderr": result.stderr, "stdout": result.stdout}
+
+
+def summary():
+    return json.loads(Path("summary.json").read_text())
+
+
+@functools.cache
+def has_bpf():
+    return json.loads(run(BIDREC, "doctor", "--json", status=None).stdout)["source"] in (
+        "tracepoint", "fentry")
+
+
+def perf(command, *arguments, file="perf.data", reader="perf", quiet=True):
+    """The output of a perf command, which must not complain."""
+    result = run(reader, command, "-i", file, *arguments, stdin=subprocess.DEVNULL)
+    assert not (quiet and result.stderr.strip()), result.stderr
+    return result.stdout
+
+
+def samples(**where):
+    text = perf("script", "-G", "--ns", "-F", "comm,pid,tid,time,ip,sym,dso", **where)
+    pattern = r"^ *(.*?) +(-?\d+)/(-?\d+) +([\d.]+): +[0-9a-f]+ (.*?) \((.*)\)$"
+    return [Sample(comm, int(pid), int(tid), float(when), symbol, dso)
+            for comm, pid, tid, when, symbol, dso in re.findall(pattern, text, re.M)]
+
+
+def symbols(**where):
+    """How many samples each function has."""
+    return collections.Counter(sample.symbol for sample in samples(**where))
+
+
+def stacks(**where):
+    """The function names of each sample's stack, innermost first."""
+    text = perf("script", "--no-inline", "-F", "ip,sym", **where)
+    return [[line.split(None, 1)[1] for line in block.strip().splitlines()]
+            for block in text.split("\n\n") if block.strip()]
+
+
+def mappings(**where):
+    text = perf("script", "-G", "--show-mmap-events", "-F", "pid", **where)
+    pattern = (r"PERF_RECORD_MMAP2 (-?\d+)/-?\d+: \[(\w+)\((\w+)\) @ (\w+) "
+               r"(?:<(\w*)>|\w+:\w+ (\d+) \d+)\]: (\S+) (.*)$")
+    return [Mapping(int(pid), int(at, 16), int(length, 16), int(offset, 16), id or None,
+                    int(inode or 0), prot, path)
+            for pid, at, length, offset, id, inode, prot, path in re.findall(pattern, text, re.M)]
+
+
+def build_id(path):
+    """The id that readelf finds, cut to the 20 bytes that perf.data holds; or None."""
+    found = re.search(r"Build ID: (\w+)", run("readelf", "-n", path, status=None).stdout)
+    return found and found[1][:40]

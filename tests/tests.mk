@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# make test [T='pytest arguments']
+
+UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*.c))
+
+$(UNIT_TESTS): %: %.o $(O)/libbidrec.a
+	$(Q)$(LINK) -o $@ $^ $(LIBS) -lcmocka
+
+-include $(UNIT_TESTS:=.d)
+
+.PHONY: test test-programs
+test-programs: $(O)/bidrec $(UNIT_TESTS) workloads
+
+test:
+	$(Q)$(SUBMAKE) test-programs
+	$(Q)BIDREC_BUILD=$(abspath $(O)) BIDREC_WORKLOADS=$(abspath $(WORKLOADS)) \
+		$(PYTHON) -m pytest $(or $(T),tests)

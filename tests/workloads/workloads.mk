@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# The programs that the tests record. They are never instrumented, so all builds can share them.
+
+WORKLOADS ?= build/workloads$(if $(CROSS_COMPILE),-$(CROSS_COMPILE:-=))
+WORKLOAD_CC = $(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O1 -g -fno-omit-frame-pointer \
+	-fno-optimize-sibling-calls -pthread -Wl,--build-id
+WORKLOAD_HEADERS := $(wildcard tests/workloads/*.h)
+WORKLOAD_FILES := $(patsubst tests/workloads/%.c,$(WORKLOADS)/%,$(wildcard tests/workloads/*.c))
+
+$(WORKLOADS)/%: tests/workloads/%.c $(WORKLOAD_HEADERS)
+	$(Q)mkdir -p $(@D) && $(WORKLOAD_CC) -o $@ $<
+
+# $(call variant,NAME,FLAGS): spin.c built another way, with hot_NAME as its hot function.
+define variant
+WORKLOAD_FILES += $(WORKLOADS)/$(1)
+$(WORKLOADS)/$(1): tests/workloads/spin.c $(WORKLOAD_HEADERS)
+	$(Q)mkdir -p $$(@D) && $(WORKLOAD_CC) -DHOT=hot_$(basename $(1)) $(2) -o $$@ $$<
+endef
+comma := ,
+id_flag = -Wl$(comma)--build-id=$(1)
+
+$(eval $(call variant,alpha,))
+$(eval $(call variant,beta,))
+$(eval $(call variant,liba.so,-shared -fPIC))
+$(eval $(call variant,libb.so,-shared -fPIC))
+$(eval $(call variant,nofp,-fomit-frame-pointer))
+$(eval $(call variant,static,-static))
+$(eval $(call variant,id8,$(call id_flag,0x0123456789abcdef)))
+$(eval $(call variant,id16,$(call id_flag,md5)))
+$(eval $(call variant,id32,$(call id_flag,0x$(shell seq -s '' 10 41))))
+$(eval $(call variant,noid,$(call id_flag,none)))
+
+.PHONY: workloads
+workloads: $(WORKLOAD_FILES)

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A perf event, as it is opened and as a recording describes it. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/cpus.h"
+
+struct event {
+	char *name;
+	struct perf_event_attr attr;
+	size_t leader;		  /* the index of its group's leader; its own if it stands alone */
+	char *group_name;	  /* set on the leader of a {group} */
+	struct cpus *cpus;	  /* the CPUs that its PMU covers; NULL for all */
+	bool user_only_if_denied; /* no :u or :k was given, so kernel samples may be left out */
+	bool most_precise;	  /* :P, so precise_ip may be lowered until the event opens */
+	uint64_t *ids;		  /* the kernel's id of each open descriptor; grown by APPEND */
+	size_t id_count;
+};
+
+struct event_list {
+	struct event *events; /* grown by APPEND */
+	size_t count;
+};
+
+void event_list_free(struct event_list *list);

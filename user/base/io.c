@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define AT_POSITION UINT64_MAX
+
+int pwrite_all(int fd, const void *data, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		const char *rest = (const char *)data + done;
+		ssize_t count = offset == AT_POSITION
+					? write(fd, rest, size - done)
+					: pwrite(fd, rest, size - done, (off_t)(offset + done));
+
+		if (count > 0)
+			done += count;
+		else if (!count)
+			return -EIO;
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			return -errno;
+	}
+	return 0;
+}
+
+int write_all(int fd, const void *data, size_t size)
+{
+	return pwrite_all(fd, data, size, AT_POSITION);
+}
+
+bool pread_all(int fd, void *data, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t count = pread(fd, (char *)data + done, size - done, (off_t)(offset + done));
+
+		if (count <= 0)
+			return false;
+		done += count;
+	}
+	return true;
+}
+
+int read_file(const char *path, struct buffer *out)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char piece[16 * KIB];
+	ssize_t count;
+
+	if (fd < 0)
+		return -errno;
+	while ((count = read(fd, piece, sizeof(piece))) > 0)
+		buffer_add(out, piece, count);
+	if (count < 0)
+		return -errno;
+	buffer_add_zeros(out, 1);
+	out->size--;
+	return 0;
+}
+
+char *read_text(const char *path)
+{
+	AUTO_BUFFER struct buffer contents = { 0 };
+
+	if (read_file(path, &contents))
+		return NULL;
+	return must(strdup(text_trim((char *)contents.data)));
+}
+
+long kernel_sysctl(const char *name, long fallback)
+{
+	AUTO_FREE char *path = format("/proc/sys/kernel/%s", name);
+	AUTO_FREE char *text = read_text(path);
+
+	return text ? strtol(text, NULL, 10) : fallback;
+}

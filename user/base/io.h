@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Whole reads and writes. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* These return 0 or a negative errno value. */
+int write_all(int fd, const void *data, size_t size);
+int pwrite_all(int fd, const void *data, size_t size, uint64_t offset);
+/* Adds a file's contents to `out`, with a NUL after them that `size` does not count. */
+int read_file(const char *path, struct buffer *out);
+
+/* Whether all `size` bytes were there. */
+bool pread_all(int fd, void *data, size_t size, uint64_t offset);
+
+/* The contents of a small text file, trimmed and newly allocated, or NULL. */
+char *read_text(const char *path);
+
+/* The number in /proc/sys/kernel/NAME, or `fallback`. */
+long kernel_sysctl(const char *name, long fallback);

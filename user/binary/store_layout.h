@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Where things are in perf's build-id cache, which bidrec calls the symbol store. */
+#pragma once
+
+#include "base/id.h"
+
+/* `chosen` if it is set, else $PERF_BUILDID_DIR, else .debug in `home`. Newly allocated. */
+char *store_directory(const char *chosen, const char *home);
+
+/* The link that leads to an entry, relative to the store: .build-id/xx/rest. */
+char *store_link_name(const struct build_id *id);
+
+/* Whether the store has a complete entry for an id. */
+bool store_holds(const char *directory, const struct build_id *id);

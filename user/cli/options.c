@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "cli/commands.h"
+
+#define FIRST_LONG_KEY 256
+#define HELP_COLUMN 32
+
+static int argument_kind(const struct option_spec *spec)
+{
+	if (!spec->argument)
+		return spec->refusal ? optional_argument : no_argument;
+	return spec->argument[0] == '[' ? optional_argument : required_argument;
+}
+
+static void print_option(const struct option_spec *spec)
+{
+	int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+
+	width += printf("--%s", spec->name);
+	if (argument_kind(spec) == optional_argument)
+		width += printf("[=%s", spec->argument + 1);
+	else if (spec->argument)
+		width += printf(" %s", spec->argument);
+	printf("%*s%s\n", MAX(HELP_COLUMN - width, 2), "", spec->help);
+}
+
+static void print_help(const struct command *command)
+{
+	printf("Usage: bidrec %s %s\n%s\n", command->name, command->usage, command->summary);
+	if (!command->option_count || !command->options[0].heading)
+		printf("\nOptions:\n");
+	for (size_t i = 0; i < command->option_count; i++) {
+		if (command->options[i].heading)
+			printf("\n%s:\n", command->options[i].heading);
+		else if (command->options[i].help)
+			print_option(&command->options[i]);
+	}
+	print_option(&(struct option_spec){ "help", 'h', .help = "show this text" });
+	if (command != commands[0])
+		return;
+	printf("\nCommands (record is the default; each has its own --help):\n");
+	for (const struct command *const *other = commands; *other; other++)
+		printf("  %-12s%s\n", (*other)->name, (*other)->summary);
+}
+
+/* Returns getopt's table, and builds its string of letters. */
+static struct option *getopt_tables(const struct command *command, struct buffer *letters)
+{
+	struct option *table = NEW_ARRAY(struct option, command->option_count + 2);
+	size_t count = 0;
+
+	if (command->runs_command)
+		buffer_add(letters, "+", 1);
+	buffer_add(letters, ":h", 2);
+	table[count++] = (struct option){ "help", no_argument, NULL, 'h' };
+	for (size_t i = 0; i < command->option_count; i++) {
+		const struct option_spec *spec = &command->options[i];
+
+		if (spec->heading)
+			continue;
+		table[count++] = (struct option){ spec->name, argument_kind(spec), NULL,
+						  FIRST_LONG_KEY + (int)i };
+		if (spec->letter) {
+			buffer_add(letters, &spec->letter, 1);
+			buffer_add(letters, "::", argument_kind(spec));
+		}
+	}
+	buffer_add_zeros(letters, 1);
+	return table;
+}
+
+static const struct option_spec *find_spec(const struct command *command, int key)
+{
+	if (key >= FIRST_LONG_KEY)
+		return &command->options[key - FIRST_LONG_KEY];
+	for (size_t i = 0; key && i < command->option_count; i++) {
+		if (command->options[i].letter == key)
+			return &command->options[i];
+	}
+	return NULL;
+}
+
+/* The flag as it was typed, newly allocated. */
+static char *flag_name(const struct option_spec *spec, int key)
+{
+	return key >= FIRST_LONG_KEY ? format("--%s", spec->name) : format("-%c", key);
+}
+
+static struct error *misuse(const struct command *command, int result, const char *word)
+{
+	const struct option_spec *spec = find_spec(command, optopt);
+	AUTO_FREE char *flag = optopt ? flag_name(spec, optopt) : must(strdup(word));
+
+	if (spec && result == ':')
+		return error_new("%s needs a value: %s %s", flag, flag, spec->argument);
+	if (spec)
+		return error_new("%s takes no value", flag);
+	return error_new("unknown option %s; see 'bidrec %s --help'", flag, command->name);
+}
+
+static struct error *apply(const struct command *command, int key, void *settings)
+{
+	const struct option_spec *spec = find_spec(command, key);
+	AUTO_FREE char *flag = flag_name(spec, key);
+	const char *value = optarg;
+	void *field = (char *)settings + (spec->field ? spec->field - 1 : 0);
+
+	if (spec->refusal)
+		return error_new("%s is not supported: %s", flag, spec->refusal);
+	/* Wrappers write -z=3. */
+	if (value && *value == '=' && argument_kind(spec) == optional_argument)
+		value++;
+	if (spec->apply)
+		return error_prefix(spec->apply(settings, value), "%s", flag);
+	if (spec->field && value && !*value)
+		return error_new("%s needs a value that is not empty", flag);
+	if (spec->field && spec->argument)
+		*(const char **)field = value;
+	else if (spec->field)
+		*(bool *)field = true;
+	return NULL;
+}
+
+struct error *options_parse(const struct command *command, int argc, char **argv, void *settings,
+			    int *first_operand)
+{
+	AUTO_BUFFER struct buffer letters = { 0 };
+	AUTO_FREE struct option *table = getopt_tables(command, &letters);
+	int key;
+
+	optind = 0;
+	while ((key = getopt_long(argc, argv, (char *)letters.data, table, NULL)) != -1) {
+		if (key == '?' || key == ':')
+			return misuse(command, key, argv[optind - 1]);
+		if (key == 'h') {
+			print_help(command);
+			*first_operand = OPTIONS_ANSWERED;
+			return NULL;
+		}
+		TRY(apply(command, key, settings));
+	}
+	*first_operand = optind;
+	return NULL;
+}

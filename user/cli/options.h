@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One table for each subcommand feeds its parser and its --help. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct option_spec {
+	const char *name;     /* without dashes */
+	char letter;	      /* or 0 */
+	const char *argument; /* NULL: none; in [brackets]: optional, and joined to the flag */
+	const char *help;     /* NULL: left out of --help */
+	/* NULL: accepted, and changes nothing. `value` is NULL where none was given. */
+	struct error *(*apply)(void *settings, const char *value);
+	/* With no `apply`: one more than the offset of the bool, or with an argument the string, to
+	 * set. */
+	size_t field;
+	const char *refusal; /* if set, the flag is refused by name, with this reason */
+	const char *heading; /* an entry with only this starts a section of --help */
+};
+
+#define OPTION_FIELD(type, member) .field = (offsetof(type, member) + 1)
+
+struct command {
+	const char *name;
+	const char *usage; /* what follows "bidrec NAME" */
+	const char *summary;
+	const struct option_spec *options;
+	size_t option_count;
+	bool runs_command; /* options end at the first operand */
+	/* argv[0] is the subcommand's name. *status starts at 0. */
+	struct error *(*run)(int argc, char **argv, int *status);
+};
+
+/* What options_parse() leaves in *first_operand once it has answered --help. */
+#define OPTIONS_ANSWERED (-1)
+
+MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
+				       void *settings, int *first_operand);
