@@ -23,7 +23,7 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fstack-prote
 LINK = $(COMPILE) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
 LIBS := -lelf -ljson-c $(if $(filter 1,$(ZSTD)),-lzstd) $(if $(filter 1,$(STATIC)),-lz) -lm
 
-SOURCES := $(wildcard user/*/*.c)
+SOURCES := $(filter-out user/perfdata/compress$(if $(filter 1,$(ZSTD)),_none).c,$(wildcard user/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 
 .PHONY: all clean setup FORCE

@@ -8,3 +8,6 @@
 struct build_id id_from_bytes(const void *bytes, size_t size);
 bool id_equal(const struct build_id *a, const struct build_id *b);
 struct short_text id_text(const struct build_id *id);
+
+/* The id among a run of ELF notes, as the kernel shows them in sysfs. Its size is 0 if none. */
+struct build_id id_from_notes(const void *notes, size_t size);

@@ -80,3 +80,20 @@ long kernel_sysctl(const char *name, long fallback)
 
 	return text ? strtol(text, NULL, 10) : fallback;
 }
+
+const char *scratch_directory(void)
+{
+	const char *chosen = secure_getenv("TMPDIR");
+
+	return chosen && *chosen ? chosen : "/var/tmp";
+}
+
+int open_scratch_file(void)
+{
+	AUTO_FREE char *path = format("%s/bidrec-XXXXXX", scratch_directory());
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}

@@ -18,3 +18,9 @@ char *read_text(const char *path);
 
 /* The number in /proc/sys/kernel/NAME, or `fallback`. */
 long kernel_sysctl(const char *name, long fallback);
+
+/* $TMPDIR, or else /var/tmp, which is less often in memory than /tmp. */
+const char *scratch_directory(void);
+
+/* Opens a new, unlinked file there. Returns -1 and sets errno if it cannot. */
+int open_scratch_file(void);

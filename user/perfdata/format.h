@@ -13,19 +13,23 @@
 #define PERFDATA_ATTR_SIZE 128
 
 #define RECORD_MAX_SIZE UINT16_MAX
+#define RECORD_MAX_PATH 4095 /* readers copy a path into PATH_MAX bytes */
+#define FEATURE_STRING_ALIGN 64
 
 /* Records that a recorder adds to the kernel's. */
 enum {
 	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
 	RECORD_BUILD_ID = 67,
 	RECORD_FINISHED_ROUND = 68,
+	RECORD_AUXTRACE = 71,
 	RECORD_FEATURE = 80,
 	RECORD_COMPRESSED = 81,
-	RECORD_FINISHED_INIT = 82,
 	RECORD_COMPRESSED_ALIGNED = 83,
 };
 
 enum feature_id {
+	FEATURE_TRACING_DATA = 1,
 	FEATURE_BUILD_ID = 2,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
@@ -64,21 +68,6 @@ struct file_header {
 	struct file_section data;
 	struct file_section event_types;
 	uint64_t features[FEATURE_BITS / 64];
-};
-
-struct mmap2_record {
-	struct perf_event_header header;
-	uint32_t pid, tid;
-	uint64_t start, length, offset;
-	union {
-		struct {
-			uint32_t major, minor;
-			uint64_t inode, generation;
-		};
-		struct build_id id; /* with PERF_RECORD_MISC_MMAP_BUILD_ID */
-	};
-	uint32_t prot, flags;
-	char path[];
 };
 
 #define BUILD_ID_ENTRY_HAS_SIZE 0x8000 /* in header.misc; without it the size is 20 */

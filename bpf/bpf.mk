@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# Each hook set becomes a light skeleton: the kernel itself does the CO-RE relocations, so a start
+# spends no time parsing the kernel's BTF.
+
+TRIPLET := $(shell $(CC) -dumpmachine)
+BPF_SOURCE_FLAGS := -target bpf -std=gnu11 -D__TARGET_ARCH_$(firstword $(subst -, ,$(TRIPLET))) \
+	-Ivmlinux -Iinclude -idirafter /usr/include/$(TRIPLET) -idirafter /usr/$(TRIPLET)/include
+SKELETONS := $(patsubst %.bpf.c,$(O)/%.skel.h,$(wildcard bpf/*.bpf.c))
+
+$(O)/bpf/%.bpf.o: bpf/%.bpf.c
+	$(call say,BPF,$<)
+	$(Q)mkdir -p $(@D) && $(CLANG) $(BPF_SOURCE_FLAGS) $(WARNINGS) -Wno-unused-parameter -O2 -g \
+		-mcpu=v3 -fdebug-prefix-map=$(CURDIR)=. -MMD -MP -c -o $@ $<
+
+$(O)/bpf/%.skel.h: $(O)/bpf/%.bpf.o
+	$(call say,SKEL,$@)
+	$(Q)$(BPFTOOL) gen skeleton -L $< name $*_hooks > $@
+
+$(O)/user/maps/hooks.o: $(SKELETONS)
+
+-include $(SKELETONS:.skel.h=.bpf.d)

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* All that differs between kernels and between architectures. */
+#pragma once
+
+/* clang-format off */
+#include "vmlinux.h"
+#include <stdbool.h>
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_tracing.h>
+/* clang-format on */
+
+#include "ring.h"
+
+#define VM_EXEC 0x4
+#define VM_MAYSHARE 0x80
+#define VM_HUGETLB 0x400000
+#define PROT_EXEC 0x4
+#define READ_IMPLIES_EXEC 0x400000
+#define S_IFMT 0170000
+#define S_IFREG 0100000
+#define MNT_NS_INTERNAL (-22L)
+
+/*
+ * KERNEL() types an address and READ() loads a member through it. Where the kernel can type any
+ * address (a35b9af4ec2c, "bpf: Add a kfunc for generic type cast"), that is a plain load.
+ */
+#ifdef HAVE_TYPED_LOADS
+extern void *bpf_rdonly_cast(const void *address, __u32 type) __ksym;
+#define KERNEL(type, address) \
+	((type *)bpf_rdonly_cast((const void *)(address), bpf_core_type_id_kernel(type)))
+#define READ(pointer, member) ((pointer)->member)
+#else
+#define KERNEL(type, address) ((type *)(address))
+#define READ(pointer, member) BPF_CORE_READ(pointer, member)
+#endif
+
+static __always_inline __u64 read_word(__u64 address)
+{
+	__u64 word;
+
+	bpf_probe_read_kernel(&word, sizeof(word), (void *)address);
+	return word;
+}
+
+/* Hides a pointer's type from the verifier, so that it can be a global function's argument. */
+static __always_inline __u64 address_of(const void *pointer)
+{
+	return read_word((__u64)&pointer);
+}
+
+static __always_inline __u64 inode_ctime(struct inode *inode)
+{
+	struct timespec64 *time;
+
+	/* The top bit of the nanoseconds marks a time that stat has seen. */
+	if (bpf_core_field_exists(inode->i_ctime_sec))
+		return READ(inode, i_ctime_sec) * 1000000000 +
+		       (READ(inode, i_ctime_nsec) & 0x7fffffff);
+	if (bpf_core_field_exists(((struct inode___timespec *)0)->i_ctime))
+		time = &((struct inode___timespec *)inode)->i_ctime;
+	else
+		time = &((struct inode___private_timespec *)inode)->__i_ctime;
+	return BPF_CORE_READ(time, tv_sec) * 1000000000 + BPF_CORE_READ(time, tv_nsec);
+}
+
+static __always_inline struct mount *mount_of(__u64 vfsmount)
+{
+	return KERNEL(struct mount, vfsmount - bpf_core_field_offset(struct mount, mnt));
+}
+
+/*
+ * The path that the process opened. Since def3ae83da02 ("fs: store real path instead of fake path
+ * in backing file f_path"), a file of an overlay has the layer's path in f_path. The flag that
+ * marks such a file has moved, so it is known here by its place: a real name on an internal mount.
+ */
+static __always_inline struct path *file_user_path(struct file *file)
+{
+	struct dentry *dentry = READ(file, f_path.dentry);
+	struct mount *mount = mount_of((__u64)READ(file, f_path.mnt));
+
+	if (bpf_core_field_exists(((struct backing_file *)0)->user_path) &&
+	    (long)READ(mount, mnt_ns) == MNT_NS_INTERNAL &&
+	    READ(dentry, d_parent) != dentry)
+		return &KERNEL(struct backing_file, file)->user_path;
+	return &file->f_path;
+}
+
+/* The system call that the current task is in. */
+struct call {
+	enum { CALL_OTHER, CALL_MPROTECT, CALL_MREMAP } kind;
+	__u64 address, end, prot;
+};
+
+static __always_inline void current_call(struct call *call)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(task);
+	struct thread_info *info = KERNEL(struct thread_info, task);
+
+#if defined(__TARGET_ARCH_x86_64)
+	const __u32 ts_compat = 0x2, x32_bit = 0x40000000;
+	bool compat = READ(info, status) & ts_compat;
+	__u32 number = regs->orig_ax & ~x32_bit;
+	bool mprotect = compat ? number == 125 || number == 380 : number == 10 || number == 329;
+	bool mremap = number == (compat ? 163 : 25);
+	__u64 bx = regs->bx, cx = regs->cx, di = regs->di, si = regs->si;
+
+	call->address = compat ? (__u32)bx : di;
+	call->end = call->address + (compat ? (__u32)cx : si);
+	call->prot = regs->dx;
+#elif defined(__TARGET_ARCH_aarch64)
+	const __u64 tif_32bit = 1 << 22, untagged = ~0ULL >> 8;
+	bool compat = READ(info, flags) & tif_32bit;
+	__u32 number = regs->syscallno;
+	bool mprotect = compat ? number == 125 || number == 394 : number == 226 || number == 288;
+	bool mremap = number == (compat ? 163 : 216);
+
+	call->address = regs->orig_x0 & untagged;
+	call->end = call->address + regs->regs[1];
+	call->prot = regs->regs[2];
+#else
+#error "bidrec knows the system calls of x86-64 and arm64"
+#endif
+	call->kind = mprotect ? CALL_MPROTECT : mremap ? CALL_MREMAP : CALL_OTHER;
+}

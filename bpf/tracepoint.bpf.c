@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * The hook set that needs no trampoline. No hook runs in a system call that leaves the address
+ * space alone.
+ *
+ * Whatever makes a mapping stores its VMA in the process's maple tree, where ma_write notes the
+ * address. Only mprotect can change a VMA with no store, and its arguments say where. The VMAs are
+ * reported as the mmap lock is released: they are complete, and the call has not returned.
+ */
+#define HAVE_TYPED_LOADS
+#include "mapping.h"
+#include "start.h"
+#include "tasks.h"
+
+#define MAX_VMAS (1 << 23)
+#define MAX_STORES 8
+
+/* The wanted VMAs that a task has stored since it took the mmap lock. */
+struct stores {
+	__u64 addresses[MAX_STORES];
+	__u32 count;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, struct stores);
+} task_stores SEC(".maps");
+
+/* Reports the VMA at an address, and returns its end, or 0 if there is none. */
+__noinline __u64 report_at(__u64 address)
+{
+	__u64 found = find_vma(address);
+	struct vm_area_struct *vma = KERNEL(struct vm_area_struct, found);
+
+	if (!found)
+		return 0;
+	if (is_wanted(vma))
+		report_mapping(vma, 0);
+	return vma->vm_end;
+}
+
+/* mprotect stops at a gap, and so does this. */
+static long report_next(__u32 index, struct call *call)
+{
+	__u64 end = report_at(call->address);
+
+	call->address = end;
+	return !end || end >= call->end ? 1 : 0;
+}
+
+SEC("tp_btf/mmap_lock_released")
+int BPF_PROG(on_release, struct mm_struct *mm, bool write)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct call call;
+
+	if (!write || mm != task->mm || !current_is_target())
+		return 0;
+	current_call(&call);
+	if (call.kind == CALL_MPROTECT) {
+		if (call.prot & PROT_EXEC || task->personality & READ_IMPLIES_EXEC)
+			bpf_loop(MAX_VMAS, report_next, &call, 0);
+		return 0;
+	}
+
+	struct stores *stores = bpf_task_storage_get(&task_stores, task, NULL, 0);
+
+	if (!stores)
+		return 0;
+	for (__u32 i = 0; i < MAX_STORES && i < stores->count; i++)
+		report_at(stores->addresses[i]);
+	stores->count = 0;
+	return 0;
+}
+
+static __always_inline void remember(struct stores *stores, __u64 address)
+{
+	__u64 count = stores->count, last = (count - 1) % MAX_STORES;
+
+	/* One store passes the tracepoint more than once. */
+	if (count && stores->addresses[last] == address)
+		return;
+	if (count >= MAX_STORES) {
+		count_loss();
+		return;
+	}
+	stores->addresses[count] = address;
+	stores->count++;
+}
+
+SEC("tp_btf/ma_write")
+int BPF_PROG(on_store, const char *function, struct ma_state *write, unsigned long pivot,
+	     void *value)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct call call;
+
+	if (!changes_target_vmas(write))
+		return 0;
+	current_call(&call);
+	if (call.kind == CALL_MPROTECT)
+		return 0;
+
+	bool wanted = value && is_wanted(KERNEL(struct vm_area_struct, value));
+	struct stores *stores = bpf_task_storage_get(&task_stores, task, NULL,
+						     wanted ? BPF_LOCAL_STORAGE_GET_F_CREATE : 0);
+
+	if (!stores) {
+		if (wanted)
+			count_loss();
+		return 0;
+	}
+	/* A call splits its neighbours first and stores its own work last, but for these two. */
+	if (call.kind != CALL_MREMAP && !BPF_CORE_READ_BITFIELD(task, in_execve))
+		stores->count = 0;
+	if (wanted)
+		remember(stores, write->index);
+	return 0;
+}
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";

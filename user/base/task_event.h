@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What every mapping source yields. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+#include "build_id.h"
+#include "file_key.h"
+
+#define KERNEL_PID UINT32_MAX
+#define KERNEL_NAME "[kernel.kallsyms]"
+#define VDSO_NAME "[vdso]"
+#define ANONYMOUS_NAME "//anon"
+#define TOO_LONG_NAME "//toolong"
+#define DELETED_SUFFIX " (deleted)"
+
+/* The time of what was there before the recording. Readers apply such records at once. */
+#define TIME_BEFORE 0
+
+struct mapping {
+	uint64_t start, end, offset;
+	uint32_t prot, flags; /* PROT_* and MAP_* */
+	struct file_key file;
+	struct build_id id; /* if the source knows it */
+	bool has_file;
+	bool not_elf; /* the source saw that the file does not start as ELF does */
+	const char *path;
+};
+
+enum task_event_kind {
+	TASK_MAPPING,
+	TASK_FORK,
+	TASK_EXEC,
+	TASK_RENAME,
+	TASK_EXIT,
+};
+
+struct task_event {
+	enum task_event_kind kind;
+	uint32_t pid, tid;
+	uint64_t time;
+	union {
+		struct mapping mapping;
+		char comm[16];
+		struct {
+			uint32_t parent_pid, parent_tid;
+		};
+	};
+};
+
+/* Takes events. An event and its path last only for the call. */
+struct task_sink {
+	void (*take)(void *context, const struct task_event *event);
+	void *context;
+};
+
+/* Events that a source could not deliver, and a time no later than the first of them. */
+struct loss {
+	uint64_t count, since;
+};

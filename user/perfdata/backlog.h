@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * A queue of messages from one thread to another. What the reader is slow to take moves out of the
+ * heap: compressed data into a memfd, and the rest, or too much, into an unlinked temporary file.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+#define BACKLOG_HEAP_BUDGET MIB
+#define BACKLOG_MEMFD_BUDGET (16 * MIB)
+#define BACKLOG_DEFAULT_LIMIT GIB
+
+struct backlog;
+
+struct backlog *backlog_create(bool compressed, uint64_t limit);
+void backlog_destroy(struct backlog *backlog);
+
+/* Always takes the message. The writer keeps to the limit by asking backlog_is_full(). */
+void backlog_put(struct backlog *backlog, int kind, const void *data, size_t size);
+bool backlog_is_full(const struct backlog *backlog);
+
+/* Waits for the next message. Returns its kind, or a negative errno value. */
+int backlog_get(struct backlog *backlog, struct buffer *out);

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "perfdata/names.h"
+
+#include <string.h>
+#include <uthash.h>
+
+#include "base/text.h"
+
+struct name {
+	UT_hash_handle hh;
+	struct build_id id;
+	bool in_kernel;
+	char path[];
+};
+
+void names_free(struct names *names)
+{
+	struct name *name = names->table;
+
+	HASH_CLEAR(hh, names->table);
+	while (name)
+		free(TAKE(name, name->hh.next));
+}
+
+const char *names_table_path(const char *path)
+{
+	return text_starts_with(path, KERNEL_NAME) ? KERNEL_NAME : path;
+}
+
+const struct build_id *names_claim(struct names *names, const char *path, const struct build_id *id,
+				   bool in_kernel)
+{
+	struct name *name;
+
+	path = names_table_path(path);
+
+	size_t length = strnlen(path, RECORD_MAX_PATH);
+
+	HASH_FIND(hh, names->table, path, length, name);
+	if (!name) {
+		name = must(calloc(1, sizeof(*name) + length + 1));
+		name->id = *id;
+		name->in_kernel = in_kernel;
+		memcpy(name->path, path, length);
+		HASH_ADD_KEYPTR(hh, names->table, name->path, length, name);
+	}
+	return &name->id;
+}
+
+void names_write_table(const struct names *names, struct features *features)
+{
+	struct buffer *out = NULL;
+
+	for (const struct name *name = names->table; name; name = name->hh.next) {
+		size_t length = strlen(name->path);
+		size_t padded = roundup(length + 1, FEATURE_STRING_ALIGN);
+		struct build_id_entry entry = {
+			.header.misc = BUILD_ID_ENTRY_HAS_SIZE |
+				       (name->in_kernel ? PERF_RECORD_MISC_KERNEL
+							: PERF_RECORD_MISC_USER),
+			.header.size = sizeof(entry) + padded,
+			.pid = -1,
+			.id_size = name->id.size,
+		};
+
+		if (!name->id.size)
+			continue;
+		if (!out)
+			out = features_begin(features, FEATURE_BUILD_ID);
+		memcpy(entry.id, name->id.bytes, sizeof(entry.id));
+		buffer_add(out, &entry, sizeof(entry));
+		buffer_add(out, name->path, length);
+		buffer_add_zeros(out, padded - length);
+	}
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * The paths and ids of one file's binaries, and the build-id table made from them.
+ *
+ * Readers take a path for one binary. The table has one id for each path, a mapping with no id
+ * borrows the id of its path, and `perf report` merges the functions of binaries that share a file
+ * name. So the first binary seen at a path owns it, and any other needs a name of its own.
+ */
+#pragma once
+
+#include "base/task_event.h"
+#include "perfdata/container.h"
+
+struct names {
+	struct name *table;
+};
+
+void names_free(struct names *names);
+
+/* Notes a binary, and returns the id, perhaps none, of the binary that owns the path. */
+const struct build_id *names_claim(struct names *names, const char *path, const struct build_id *id,
+				   bool in_kernel);
+
+/* Sets FEATURE_BUILD_ID, unless no binary has an id. */
+void names_write_table(const struct names *names, struct features *features);
+
+/* The name of a mapping's binary in the table. */
+const char *names_table_path(const char *path);
