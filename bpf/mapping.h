@@ -71,7 +71,8 @@ static __always_inline bool describe_file(struct scratch *scratch, struct file *
 		.device = READ(super, s_dev),
 		.generation = READ(inode, i_generation),
 	};
-	if ((READ(inode, i_mode) & S_IFMT) != S_IFREG) {
+	/* Huge pages hold no binary, but may hold a copy of the start of one. */
+	if ((READ(inode, i_mode) & S_IFMT) != S_IFREG || record->mapping.head.flags & RING_HUGETLB) {
 		record->mapping.head.flags |= RING_NOT_ELF;
 		return true;
 	}

@@ -4,8 +4,6 @@
 
 #include "kernel.h"
 
-#define MAX_CGROUPS 64
-
 const volatile struct ring_settings settings;
 struct ring_state state;
 

@@ -46,8 +46,6 @@ int BPF_PROG(on_exit, struct task_struct *task)
 	if (!current_is_target())
 		return 0;
 	fill_head(&record.head, task, RING_EXIT);
-	if (!task->signal->live.counter)
-		record.head.flags = RING_LAST_THREAD;
 	record.parent_pid = record.parent_tid = process_number(task->real_parent);
 	emit(&record, sizeof(record), false);
 	return 0;

@@ -8,6 +8,7 @@
 #define RING_SIZE (4 << 20)
 #define RING_PATH_MAX 4096
 #define RING_NAME_MAX 256
+#define MAX_CGROUPS 64
 #define RING_RECORD_MAX (sizeof(struct ring_elf_mapping) + RING_PATH_MAX + RING_NAME_MAX)
 
 /* Targets are a bitmap over every possible pid, so the set is never full. */
@@ -35,7 +36,6 @@ enum ring_flag {
 	RING_HEAP = 1 << 8,
 	RING_STACK = 1 << 9,
 	RING_HUGETLB = 1 << 10,
-	RING_LAST_THREAD = 1 << 11,
 };
 
 /* Pids are those of the recorder's pid namespace. */

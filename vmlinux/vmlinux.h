@@ -9,10 +9,6 @@
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
-typedef struct {
-	int counter;
-} atomic_t;
-
 struct upid {
 	int nr;
 	struct pid_namespace *ns;
@@ -21,10 +17,6 @@ struct upid {
 struct pid {
 	unsigned int level;
 	struct upid numbers[1];
-};
-
-struct signal_struct {
-	atomic_t live;
 };
 
 struct path {
@@ -68,7 +60,6 @@ struct task_struct {
 	struct task_struct *real_parent, *group_leader;
 	struct pid *thread_pid;
 	struct fs_struct *fs;
-	struct signal_struct *signal;
 };
 
 struct vm_area_struct {

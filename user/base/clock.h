@@ -22,10 +22,11 @@ static inline uint64_t clock_read(clockid_t clock)
 	return timespec_ns(time);
 }
 
-static inline uint64_t clock_now(void)
-{
-	return clock_read(CLOCK_MONOTONIC);
-}
+/* The kernel's own time, even from inside a time namespace. */
+uint64_t clock_now(void);
+
+/* The timeout that makes poll() or epoll_wait() return at a time, which may be NEVER. */
+int clock_timeout(uint64_t deadline);
 
 static inline double seconds(uint64_t nanoseconds)
 {

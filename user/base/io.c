@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/sendfile.h>
 
 #include "base/text.h"
 
@@ -45,6 +46,16 @@ bool pread_all(int fd, void *data, size_t size, uint64_t offset)
 		done += count;
 	}
 	return true;
+}
+
+int64_t copy_bytes(int to, int from, uint64_t offset, uint64_t size)
+{
+	off_t at = (off_t)offset;
+	ssize_t count = 1;
+
+	while (count > 0 && at - offset < size)
+		count = sendfile(to, from, &at, size - (at - offset));
+	return count < 0 ? -errno : at - (off_t)offset;
 }
 
 int read_file(const char *path, struct buffer *out)

@@ -10,6 +10,12 @@ int pwrite_all(int fd, const void *data, size_t size, uint64_t offset);
 /* Adds a file's contents to `out`, with a NUL after them that `size` does not count. */
 int read_file(const char *path, struct buffer *out);
 
+/*
+ * Writes `size` bytes of `from`, from `offset` on, to `to`. Returns how many there were, or a
+ * negative errno value.
+ */
+int64_t copy_bytes(int to, int from, uint64_t offset, uint64_t size);
+
 /* Whether all `size` bytes were there. */
 bool pread_all(int fd, void *data, size_t size, uint64_t offset);
 

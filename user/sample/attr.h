@@ -4,7 +4,6 @@
 
 #include "base/event.h"
 
-#define DEFAULT_EVENT "cpu-clock"
 #define DEFAULT_FREQUENCY 4000
 
 enum call_graph {
@@ -38,8 +37,8 @@ MUST_CHECK struct error *sampling_parse_branch_filter(struct sampling *sampling,
 
 /*
  * Completes the attrs, but for what the sampler decides: disabled, inherit, enable_on_exec and
- * wake-ups. All events get one sample_type: IP, TID and TIME; IDENTIFIER if there are several; and
- * as needed CPU, PERIOD, CALLCHAIN, BRANCH_STACK, REGS_USER and STACK_USER. No attr asks for mmap,
- * comm or task records: those come from a mapping source.
+ * wake-ups. Every sample starts with IDENTIFIER if there are several events, then IP, TID and
+ * TIME; a stack dump comes last. No attr asks for mmap, comm or task records: those come from a
+ * mapping source.
  */
 MUST_CHECK struct error *sampling_apply(const struct sampling *sampling, struct event_list *list);

@@ -4,6 +4,7 @@
 
 #include "base/event.h"
 
+#define DEFAULT_EVENT "cpu-clock"
 #define PMU_DIRECTORY "/sys/bus/event_source/devices"
 
 /*

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The recorder's end of the line to the agent. It never waits for a file system. */
+#pragma once
+
+#include "base/error.h"
+#include "binary/agent.h"
+
+/* A request that expects a reply. Its owner keeps it in place until `done` has been called. */
+struct call {
+	struct call *prev, *next;
+	uint64_t token;
+	/* `reply` is NULL if the file system did not answer. */
+	void (*done)(struct call *call, const struct reply *reply);
+};
+
+struct channel;
+
+/* Starts the agent. The caller must have no other thread yet. */
+MUST_CHECK struct error *channel_create(const struct agent_settings *settings,
+					struct channel **channel);
+void channel_destroy(struct channel *channel);
+
+/* Readable when there are replies. */
+int channel_fd(const struct channel *channel);
+
+/* `call` is NULL for a request that has no reply. */
+void channel_send(struct channel *channel, const struct request *request, struct call *call);
+
+/* Completes the calls that are answered or overdue. Returns when the next is due, or NEVER. */
+uint64_t channel_poll(struct channel *channel);
+
+/* Tells the agent that no more is coming. No call may be open. */
+void channel_close(struct channel *channel);
+
+/* Waits until the stores are complete. Returns false if the agent could not finish. */
+bool channel_wait(struct channel *channel, struct store_totals totals[STORE_ROLES]);

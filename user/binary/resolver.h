@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Gives each mapped file its id, and has it stored once a sample can need it. */
+#pragma once
+
+#include <uthash.h>
+
+#include "binary/channel.h"
+
+/* One version of one file, as some mappings saw it. */
+struct binary {
+	struct call call;
+	enum outcome outcome;
+	struct build_id id;
+	uint64_t base;	  /* to take from the offsets of its mappings */
+	const char *path; /* as it was mapped */
+	bool path_misleads;
+	char *copy_path; /* where the store has it, if it has no id; or NULL */
+
+	/* The rest is the resolver's. */
+	UT_hash_handle hh;
+	struct resolver *resolver;
+	struct request *request;
+	size_t references;
+	uint64_t first_mapped, asked, last_used;
+	bool held, wanted, kept;
+	uint8_t key[];
+};
+
+/* A comparison of a process's memory with a binary's text. */
+struct comparison {
+	struct call call;
+	bool pending;
+	struct range matched;
+};
+
+struct resolver;
+
+MUST_CHECK struct error *resolver_create(const struct agent_settings *settings,
+					 struct resolver **resolver);
+void resolver_destroy(struct resolver *resolver);
+struct channel *resolver_channel(struct resolver *resolver);
+
+/*
+ * The binary of a mapping, with a reference for the caller, or NULL if it cannot have one. Its
+ * outcome stays pending until channel_poll() has the answer.
+ */
+struct binary *resolver_get(struct resolver *resolver, const struct task_event *event);
+
+/* Stands for the map file of a process's JIT; NULL if there is no bundle to keep it in. */
+struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid);
+
+/* These three do nothing for NULL. */
+struct binary *binary_ref(struct binary *binary);
+void binary_unref(struct binary *binary);
+void binary_keep(struct binary *binary);
+
+static inline bool binary_is_elf(const struct binary *binary)
+{
+	return binary && binary->outcome <= OUTCOME_NO_NOTE;
+}
+
+/* Asks whether the memory that `event` maps holds the text of `binary`, last mapped as `loaded`. */
+void resolver_compare(struct binary *binary, const struct range *loaded,
+		      const struct task_event *event, struct comparison *comparison);
+
+/* Forgets binaries that have long been out of use. */
+void resolver_tidy(struct resolver *resolver);
+
+/* How many requests have gone to the agent. */
+uint64_t resolver_activity(const struct resolver *resolver);

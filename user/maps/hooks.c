@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "maps/hooks.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/log.h"
+#include "base/user.h"
+#include "maps/bpf_ring.h"
+#include "maps/skeletons.h"
+
+#define VERIFIER_LOG_SIZE (16 * MIB - 1)
+#define HOOKS_PER_SET 5
+
+/* What the sets have in common. The descriptors belong to the skeleton. */
+struct hooks {
+	struct tracepoint_hooks *tracepoint;
+	struct fentry_hooks *fentry;
+	struct ring_state *state;
+	int targets_fd, cgroups_fd, ring_fd, start_fd, filter_fd;
+	int hook_fds[HOOKS_PER_SET];
+	struct bpf_ring ring;
+	uint64_t lost, skips, skips_checked;
+};
+
+static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
+{
+	loader->log_level = !!log;
+	loader->log_size = log ? VERIFIER_LOG_SIZE : 0;
+	loader->log_buf = (uintptr_t)log;
+}
+
+#define DEFINE_LOAD(set, own_hook) \
+	static int load_##set(struct hooks *hooks, const struct ring_settings *settings, char *log) \
+	{ \
+		struct set##_hooks *skeleton = hooks->set = must(set##_hooks__open()); \
+\
+		ask_for_log(&skeleton->ctx, log); \
+		skeleton->rodata->settings = *settings; \
+\
+		int result = set##_hooks__load(skeleton); \
+\
+		*hooks = (struct hooks){ \
+			.set = skeleton, \
+			.state = &skeleton->bss->state, \
+			skeleton->maps.targets.map_fd, \
+			skeleton->maps.cgroups.map_fd, \
+			skeleton->maps.ring.map_fd, \
+			skeleton->progs.start.prog_fd, \
+			skeleton->progs.filter_sample.prog_fd, \
+			{ skeleton->progs.own_hook.prog_fd, skeleton->progs.on_store.prog_fd, \
+			  skeleton->progs.on_new_task.prog_fd, skeleton->progs.on_rename.prog_fd, \
+			  skeleton->progs.on_exit.prog_fd }, \
+		}; \
+		return result; \
+	}
+
+DEFINE_LOAD(tracepoint, on_release)
+DEFINE_LOAD(fentry, on_mmap)
+
+static struct error *explain_refusal(enum hook_set set, int failure)
+{
+	bool admin = has_capability(CAP_SYS_ADMIN);
+
+	if (!admin && !(has_capability(CAP_BPF) && has_capability(CAP_PERFMON)))
+		return error_new("no right to load BPF; use sudo, or CAP_BPF and CAP_PERFMON "
+				 "(docker run --cap-add BPF --cap-add PERFMON)");
+	if (failure == ENOSYS)
+		return error_new("this kernel has no BPF; it needs CONFIG_BPF_SYSCALL");
+	if (access("/sys/kernel/btf/vmlinux", F_OK))
+		return error_new("this kernel has no BTF; it needs CONFIG_DEBUG_INFO_BTF");
+	if (failure == EPERM)
+		return error_new("the kernel forbids %s programs here; a hardened kernel, lockdown, "
+				 "seccomp or a user namespace can do that",
+				 set == HOOKS_FENTRY ? "fentry" : "tracepoint");
+	return error_remedy(error_errno(failure, "the kernel refused the programs"),
+			    "it lacks a feature that they use, and -v shows its log");
+}
+
+static struct error *load(struct hooks *hooks, enum hook_set set,
+			  const struct ring_settings *settings)
+{
+	AUTO_FREE char *log = log_shows(LOG_DEBUG) ? must(calloc(1, VERIFIER_LOG_SIZE + 1)) : NULL;
+	int result = (set == HOOKS_FENTRY ? load_fentry : load_tracepoint)(hooks, settings, log);
+
+	if (!result)
+		return NULL;
+	for (char *rest = log; rest && *rest;)
+		log_debug("%s", strsep(&rest, "\n"));
+	return explain_refusal(set, -result);
+}
+
+/* Shows bpf/start.h a page whose place and contents are known. */
+static struct error *run_start(struct hooks *hooks)
+{
+	AUTO_CLOSE int fd = memfd_create("bidrec-probe", MFD_CLOEXEC);
+	struct ring_probe probe = { .contents = { clock_now(), getpid() } };
+	union bpf_attr run = { .test = { .prog_fd = hooks->start_fd,
+					 .ctx_in = (uintptr_t)&probe,
+					 .ctx_size_in = sizeof(probe) } };
+
+	if (getrandom(probe.contents, sizeof(probe.contents), GRND_NONBLOCK) < 0)
+		log_debug("no random bytes yet; the probe holds the time");
+
+	void *page = write_all(fd, probe.contents, sizeof(probe.contents))
+			     ? MAP_FAILED
+			     : mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
+
+	if (page == MAP_FAILED)
+		return error_errno(errno, "cannot map a memfd");
+	probe.address = (uintptr_t)page;
+
+	int failed = skel_sys_bpf(BPF_PROG_RUN, &run, sizeof(run));
+
+	munmap(page, 1);
+	if (failed || run.test.retval)
+		return error_new("this kernel keeps its mappings in a form that bidrec does not know");
+	return NULL;
+}
+
+static struct error *start(struct hooks *hooks, enum hook_set set,
+			   const struct ring_settings *settings, const int *cgroup_fds)
+{
+	TRY(load(hooks, set, settings));
+	TRY(run_start(hooks));
+	TRY(bpf_ring_map(&hooks->ring, hooks->ring_fd));
+	for (uint32_t i = 0; i < settings->cgroup_count; i++) {
+		if (skel_map_update_elem(hooks->cgroups_fd, &i, &cgroup_fds[i], BPF_ANY))
+			return error_errno(errno, "BPF cannot follow the cgroup");
+	}
+	hooks_listen(hooks);
+	hooks->skips_checked = clock_now();
+
+	int result = hooks->fentry ? fentry_hooks__attach(hooks->fentry)
+				   : tracepoint_hooks__attach(hooks->tracepoint);
+
+	return result ? explain_refusal(set, errno) : NULL;
+}
+
+struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
+			   const int *cgroup_fds, struct hooks **out)
+{
+	struct hooks *hooks = NEW(struct hooks);
+	struct error *error = start(hooks, set, settings, cgroup_fds);
+
+	if (error)
+		hooks_destroy(hooks);
+	else
+		*out = hooks;
+	return error;
+}
+
+void hooks_destroy(struct hooks *hooks)
+{
+	if (!hooks)
+		return;
+	bpf_ring_unmap(&hooks->ring);
+	tracepoint_hooks__destroy(hooks->tracepoint);
+	fentry_hooks__destroy(hooks->fentry);
+	free(hooks);
+}
+
+struct error *hooks_follow(struct hooks *hooks, const struct pids *processes)
+{
+	const size_t size = TARGET_WORDS * sizeof(uint64_t);
+	uint64_t *words = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, hooks->targets_fd, 0);
+
+	if (words == MAP_FAILED)
+		return error_errno(errno, "cannot map BPF's set of targets");
+	for (size_t i = 0; i < processes->count; i++) {
+		uint32_t pid = processes->values[i] % PID_LIMIT;
+
+		__atomic_fetch_or(&words[pid / 64], 1ULL << (pid % 64), __ATOMIC_SEQ_CST);
+	}
+	munmap(words, size);
+	return NULL;
+}
+
+bool hooks_read_ids(const struct hooks *hooks)
+{
+	return hooks->state->page_base;
+}
+
+int hooks_filter_fd(const struct hooks *hooks)
+{
+	return hooks->filter_fd;
+}
+
+int hooks_fd(const struct hooks *hooks)
+{
+	return hooks->ring_fd;
+}
+
+void hooks_listen(struct hooks *hooks)
+{
+	__atomic_store_n(&hooks->state->asleep, 1, __ATOMIC_SEQ_CST);
+}
+
+bool hooks_is_listening(const struct hooks *hooks)
+{
+	return __atomic_load_n(&hooks->state->asleep, __ATOMIC_RELAXED);
+}
+
+void hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *sink)
+{
+	bpf_ring_drain(&hooks->ring, until, sink);
+}
+
+struct loss hooks_take_loss(struct hooks *hooks)
+{
+	uint64_t total = __atomic_load_n(&hooks->state->lost, __ATOMIC_ACQUIRE);
+	struct loss loss = { total - TAKE(hooks->lost, total) };
+
+	if (loss.count)
+		loss.since = __atomic_exchange_n(&hooks->state->lost_since, 0, __ATOMIC_RELAXED)
+				     ?: clock_now();
+	return loss;
+}
+
+/* A program that is preempted is skipped for every other task on its CPU until it goes on. */
+struct loss hooks_take_skips(struct hooks *hooks)
+{
+	uint64_t now = clock_now(), total = 0;
+
+	for (size_t i = 0; i < HOOKS_PER_SET; i++) {
+		struct bpf_prog_info info = { 0 };
+		union bpf_attr query = { .info = { hooks->hook_fds[i], sizeof(info),
+						   (uintptr_t)&info } };
+
+		if (skel_sys_bpf(BPF_OBJ_GET_INFO_BY_FD, &query, sizeof(query)))
+			return (struct loss){ 0 };
+		total += info.recursion_misses;
+	}
+	return (struct loss){ total - TAKE(hooks->skips, total), TAKE(hooks->skips_checked, now) };
+}

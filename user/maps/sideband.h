@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The mapping source that needs no BPF: the records that the kernel sends to a perf event. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/event.h"
+#include "base/task_event.h"
+
+/* A zeroed one is ready. */
+struct sideband {
+	struct buffer records; /* from all CPUs, not yet passed on */
+	struct loss loss;
+	uint64_t last_time;
+};
+
+void sideband_free(struct sideband *sideband);
+
+/* Adds the event that makes the kernel send these records. */
+void sideband_add_event(struct event_list *list, bool data_mappings);
+
+/* Takes a record from one of that event's rings. */
+void sideband_take(void *sideband, const struct perf_event_header *record);
+
+/* Passes on the events up to a time, in the order of their times. */
+void sideband_drain(struct sideband *sideband, uint64_t until, const struct task_sink *sink);

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "sample/open.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "base/io.h"
+#include "base/text.h"
+
+static bool give_way(struct event *event, int failure)
+{
+	struct perf_event_attr *attr = &event->attr;
+	bool unsupported = failure == EINVAL || failure == EOPNOTSUPP;
+
+	if (failure == EACCES && event->user_only_if_denied && !attr->exclude_kernel) {
+		AUTO_FREE char *name = event->name;
+
+		attr->exclude_kernel = attr->exclude_hv = true;
+		event->name = format("%s%s", name, strpbrk(name, ":/") ? "u" : ":u");
+	} else if ((unsupported || failure == ENXIO) && event->most_precise && attr->precise_ip) {
+		attr->precise_ip--;
+	} else if (failure == EINVAL && attr->read_format) {
+		attr->read_format = 0;
+	} else if (unsupported && attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX) {
+		attr->branch_sample_type &= ~PERF_SAMPLE_BRANCH_HW_INDEX;
+	} else if (unsupported && attr->exclude_guest) {
+		attr->exclude_guest = false;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static struct error *explain_denial(struct error *error, const struct event *event,
+				    const struct event_place *place)
+{
+	long level = kernel_sysctl("perf_event_paranoid", 2);
+	long needed = place->tid < 0 ? 0 : event->attr.exclude_kernel ? 2 : 1;
+
+	if (error->code == EPERM && prctl(PR_GET_SECCOMP) > 0)
+		return error_remedy(error, "a seccomp filter forbids it: give the container "
+					   "CAP_PERFMON (docker run --cap-add PERFMON)");
+	if (level > needed)
+		return error_remedy(error,
+				    "kernel.perf_event_paranoid is %ld: run 'sysctl "
+				    "kernel.perf_event_paranoid=%ld', or use sudo or %s",
+				    level, needed, level > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+	return error_remedy(error, "another user's process needs sudo, or CAP_PERFMON and "
+				   "CAP_SYS_PTRACE");
+}
+
+static struct error *explain(int failure, const struct event *event,
+			     const struct event_place *place)
+{
+	struct error *error = error_errno(failure, "cannot open the event %s", event->name);
+
+	switch (failure) {
+	case EACCES:
+	case EPERM:
+		return explain_denial(error, event, place);
+	case ENOSYS:
+		return error_remedy(error, "this kernel has no CONFIG_PERF_EVENTS");
+	case EMFILE:
+		return error_remedy(error, "it takes a descriptor for each thread on each CPU: raise "
+					   "'ulimit -Hn', or run with the right to load BPF");
+	case EOVERFLOW:
+		return error_remedy(error, "lower the depth, or raise kernel.perf_event_max_stack");
+	case EBADF:
+		return error_remedy(error, "the cgroup's hierarchy lacks the perf_event controller");
+	}
+	if (event->attr.branch_sample_type)
+		return error_remedy(error, "branch stacks need a hardware event, such as -e cycles, "
+					   "on a CPU that records them");
+	if (event->attr.precise_ip)
+		return error_remedy(error, "this machine may lack it or its precision: try fewer :p");
+	return error_remedy(error, "this machine cannot sample it; most virtual machines have only "
+				   "software events, such as cpu-clock");
+}
+
+struct error *event_open(struct event *event, const struct event_place *place, int *fd)
+{
+	bool in_cgroup = place->cgroup_fd >= 0;
+
+	for (;;) {
+		*fd = (int)syscall(SYS_perf_event_open, &event->attr,
+				   in_cgroup ? place->cgroup_fd : place->tid, place->cpu,
+				   place->leader_fd,
+				   PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
+
+		int failure = errno;
+
+		if (*fd >= 0)
+			return NULL;
+		if (event->id_count || !give_way(event, failure))
+			return explain(failure, event, place);
+	}
+}
+
+struct error *event_probe(enum probe_scope scope, int *fd)
+{
+	bool hardware = scope == PROBE_HARDWARE;
+	struct event event = {
+		.name = hardware ? "cycles" : "cpu-clock",
+		.attr = { .type = hardware ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE,
+			  .size = sizeof(event.attr),
+			  .disabled = true,
+			  .exclude_kernel = scope != PROBE_KERNEL },
+	};
+	struct event_place place = { scope == PROBE_CPU ? -1 : 0, -1, sched_getcpu(), -1 };
+
+	return event_open(&event, &place, fd);
+}
