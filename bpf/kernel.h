@@ -28,7 +28,7 @@
  */
 #ifdef HAVE_TYPED_LOADS
 extern void *bpf_rdonly_cast(const void *address, __u32 type) __ksym;
-#define KERNEL(type, address) \
+#define KERNEL(type, address)                                                                      \
 	((type *)bpf_rdonly_cast((const void *)(address), bpf_core_type_id_kernel(type)))
 #define READ(pointer, member) ((pointer)->member)
 #else
@@ -81,15 +81,18 @@ static __always_inline struct path *file_user_path(struct file *file)
 	struct mount *mount = mount_of((__u64)READ(file, f_path.mnt));
 
 	if (bpf_core_field_exists(((struct backing_file *)0)->user_path) &&
-	    (long)READ(mount, mnt_ns) == MNT_NS_INTERNAL &&
-	    READ(dentry, d_parent) != dentry)
+	    (long)READ(mount, mnt_ns) == MNT_NS_INTERNAL && READ(dentry, d_parent) != dentry)
 		return &KERNEL(struct backing_file, file)->user_path;
 	return &file->f_path;
 }
 
 /* The system call that the current task is in. */
 struct call {
-	enum { CALL_OTHER, CALL_MPROTECT, CALL_MREMAP } kind;
+	enum {
+		CALL_OTHER,
+		CALL_MPROTECT,
+		CALL_MREMAP
+	} kind;
 	__u64 address, end, prot;
 };
 

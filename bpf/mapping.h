@@ -72,7 +72,8 @@ static __always_inline bool describe_file(struct scratch *scratch, struct file *
 		.generation = READ(inode, i_generation),
 	};
 	/* Huge pages hold no binary, but may hold a copy of the start of one. */
-	if ((READ(inode, i_mode) & S_IFMT) != S_IFREG || record->mapping.head.flags & RING_HUGETLB) {
+	if ((READ(inode, i_mode) & S_IFMT) != S_IFREG ||
+	    record->mapping.head.flags & RING_HUGETLB) {
 		record->mapping.head.flags |= RING_NOT_ELF;
 		return true;
 	}
@@ -96,7 +97,8 @@ static __always_inline void report_mapping(struct vm_area_struct *vma, __u32 slo
 	walk->end = sizeof(struct ring_mapping);
 	if (file) {
 		urgent = describe_file(scratch, file);
-		/* No unwinder needs shared data that is not ELF. Private data may be an archive's. */
+		/* No unwinder needs shared data that is not ELF. Private data may be an archive's.
+		 */
 		if ((head->flags & (RING_EXECUTE | RING_SHARED | RING_NOT_ELF)) ==
 		    (RING_SHARED | RING_NOT_ELF))
 			return;

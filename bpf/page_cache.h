@@ -24,7 +24,8 @@ static __always_inline __u64 xa_slot(__u64 node, __u64 slot)
 /* The folio at `index` of the address_space `pages`, or 0. */
 __noinline __u64 find_folio(__u64 pages, __u64 index)
 {
-	__u64 entry = read_word(pages + bpf_core_field_offset(struct address_space, i_pages.xa_head));
+	__u64 entry =
+		read_word(pages + bpf_core_field_offset(struct address_space, i_pages.xa_head));
 	__u64 reach = 1;
 
 	for (int depth = 0; depth < XA_MAX_DEPTH && xa_is_internal(entry); depth++) {
@@ -60,7 +61,8 @@ static __always_inline bool read_cached(__u64 pages, __u64 offset, void *to, __u
 	__u64 found = find_folio(pages, index);
 	struct folio *folio = KERNEL(struct folio, found);
 	__u64 first = READ(folio, index), flags = read_word(found);
-	__u64 from = state.page_base + folio_position(found) + offset - (first << settings.page_shift);
+	__u64 from =
+		state.page_base + folio_position(found) + offset - (first << settings.page_shift);
 
 	if (!found || !(flags >> bpf_core_enum_value(enum pageflags, PG_uptodate) & 1) ||
 	    bpf_probe_read_kernel(to, size, (void *)from))

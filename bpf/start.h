@@ -20,7 +20,8 @@ struct page_search {
 static long try_gigabyte(__u32 attempt, struct page_search *search)
 {
 	__u64 distance = (attempt + 1) / 2 * GIGABYTE;
-	__u64 at = search->near + search->position % GIGABYTE + (attempt % 2 ? -distance : distance);
+	__u64 at =
+		search->near + search->position % GIGABYTE + (attempt % 2 ? -distance : distance);
 
 	if (read_word(at) != search->contents[0] || read_word(at + 8) != search->contents[1])
 		return 0;

@@ -25,7 +25,13 @@ struct elf_scan {
 	/* The caller copies `want_size` bytes from `want_offset` to `bytes`, then calls a step. */
 	__u64 want_offset;
 	__u32 want_size;
-	enum { SCAN_HEADER, SCAN_SEGMENT, SCAN_NOTE, SCAN_DONE, SCAN_NOT_ELF } stage;
+	enum {
+		SCAN_HEADER,
+		SCAN_SEGMENT,
+		SCAN_NOTE,
+		SCAN_DONE,
+		SCAN_NOT_ELF
+	} stage;
 	union {
 		__u8 bytes[64];
 		__u16 halves[32];

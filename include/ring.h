@@ -83,7 +83,7 @@ struct ring_settings {
 	__u32 cgroup_count;
 	__u8 follow_children;
 	__u8 read_ids;
-	__u8 data_mappings; /* report the non-executable mappings of ELF files too */
+	__u8 data_mappings;  /* report the non-executable mappings of ELF files too */
 	__u8 announce_files; /* wake the loader for a new file, so that it can open it in time */
 };
 

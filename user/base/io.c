@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/sendfile.h>
 
 #include "base/text.h"
@@ -107,4 +108,13 @@ int open_scratch_file(void)
 	if (fd >= 0)
 		unlink(path);
 	return fd;
+}
+
+struct error *watch_edges(int epoll_fd, int fd)
+{
+	struct epoll_event event = { EPOLLIN | EPOLLET, .data.fd = fd };
+
+	if (fd >= 0 && epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &event))
+		return error_errno(errno, "cannot wait for descriptor %d", fd);
+	return NULL;
 }

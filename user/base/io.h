@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 /* These return 0 or a negative errno value. */
 int write_all(int fd, const void *data, size_t size);
@@ -30,3 +31,6 @@ const char *scratch_directory(void);
 
 /* Opens a new, unlinked file there. Returns -1 and sets errno if it cannot. */
 int open_scratch_file(void);
+
+/* Has an epoll report each time that `fd`, unless it is -1, gets more to read. */
+MUST_CHECK struct error *watch_edges(int epoll_fd, int fd);

@@ -32,7 +32,9 @@ bool mmap_record_decode(const struct perf_event_header *header, bool timed,
 	if (header->size <= path_at || !memchr(path, '\0', header->size - path_at))
 		return false;
 	*event = (struct task_event){
-		TASK_MAPPING, record->pid, record->tid,
+		TASK_MAPPING,
+		record->pid,
+		record->tid,
 		.mapping = { record->start, record->start + record->length, record->offset,
 			     header->misc & PERF_RECORD_MISC_MMAP_DATA ? PROT_READ
 								       : PROT_READ | PROT_EXEC,

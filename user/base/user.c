@@ -80,7 +80,8 @@ struct acting user_enter(const struct user *user)
 
 	setfsgid(user->gid);
 	setfsuid(user->uid);
-	/* The right to do this was checked at the start. To go on would write with root's rights. */
+	/* The right to do this was checked at the start. To go on would write with root's rights.
+	 */
 	if (failed || (uid_t)setfsuid(-1) != user->uid || (gid_t)setfsgid(-1) != user->gid)
 		abort();
 	return acting;

@@ -25,7 +25,8 @@ int user_become(const struct user *user);
  * Until the end of the block, this thread has the user's rights to files, and what it creates is
  * the user's. Does nothing for NULL.
  */
-#define ACT_AS(user) AUTO(user_leave) struct acting acting_ __attribute__((unused)) = user_enter(user)
+#define ACT_AS(user)                                                                               \
+	AUTO(user_leave) struct acting acting_ __attribute__((unused)) = user_enter(user)
 
 struct acting {
 	const struct user *user;

@@ -170,7 +170,8 @@ static void accept_request(struct agent *agent, const struct request *request, s
 {
 	AUTO(free_task) struct task *task = NEW(struct task);
 
-	*task = (struct task){ { .run = run_request }, agent,
+	*task = (struct task){ { .run = run_request },
+			       agent,
 			       memcpy(must(malloc(size)), request, size) };
 	/* A request that is dropped here is one that the recorder times out. */
 	if (lanes_add(agent->lanes, request->file.device, &task->job))

@@ -3,15 +3,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <utlist.h>
 
 #include "base/clock.h"
 
 #define AGENT_SOCKET 3
+#define EXIT_TIMEOUT_MS 500
 
 /* The agent answers one device's requests in order. */
 struct device {
@@ -63,6 +66,16 @@ struct error *channel_create(const struct agent_settings *settings, struct chann
 	return NULL;
 }
 
+/* So that its CPU time counts as the recorder's. Even its exit can hang, closing a file. */
+static void reap(pid_t agent)
+{
+	AUTO_CLOSE int pidfd = (int)syscall(SYS_pidfd_open, agent, 0);
+
+	if (pidfd >= 0)
+		poll(&(struct pollfd){ pidfd, POLLIN }, 1, EXIT_TIMEOUT_MS);
+	waitpid(agent, NULL, WNOHANG);
+}
+
 void channel_destroy(struct channel *channel)
 {
 	if (!channel)
@@ -70,9 +83,8 @@ void channel_destroy(struct channel *channel)
 	while (channel->devices)
 		free(TAKE(channel->devices, channel->devices->next));
 	close(channel->socket);
-	/* It is reaped here so that its CPU time counts as the recorder's. */
 	if (channel->agent)
-		waitpid(channel->agent, NULL, 0);
+		reap(channel->agent);
 	free(channel->reply);
 	free(channel);
 }
@@ -104,7 +116,8 @@ void channel_send(struct channel *channel, const struct request *request, struct
 	}
 	if (!device) {
 		device = NEW(struct device);
-		*device = (struct device){ .number = request->file.device, .last_heard = clock_now() };
+		*device = (struct device){ .number = request->file.device,
+					   .last_heard = clock_now() };
 		DL_APPEND(channel->devices, device);
 	}
 	call->token = request->token;
@@ -132,29 +145,35 @@ static void deliver(struct channel *channel, const struct reply *reply)
 	}
 }
 
-uint64_t channel_poll(struct channel *channel)
+void channel_poll(struct channel *channel)
 {
 	struct device *device, *following;
-	uint64_t due = NEVER;
 	ssize_t size = -1;
 
 	while (channel->devices &&
 	       (size = recv(channel->socket, channel->reply, MESSAGE_MAX, MSG_DONTWAIT)) > 0)
 		deliver(channel, channel->reply);
 	DL_FOREACH_SAFE(channel->devices, device, following) {
-		if (device->calls && (!size || clock_now() >= device->last_heard + ANSWER_TIMEOUT)) {
+		if (device->calls &&
+		    (!size || clock_now() >= device->last_heard + ANSWER_TIMEOUT)) {
 			device->silent = true;
 			device->first_unanswered = device->calls->token;
 			while (device->calls)
 				complete_first(device, NULL);
 		}
-		if (device->calls) {
-			due = MIN(due, device->last_heard + ANSWER_TIMEOUT);
-		} else if (!device->silent) {
+		if (!device->calls && !device->silent) {
 			DL_DELETE(channel->devices, device);
 			free(device);
 		}
 	}
+}
+
+uint64_t channel_deadline(const struct channel *channel)
+{
+	uint64_t due = NEVER;
+
+	for (const struct device *device = channel->devices; device; device = device->next)
+		due = device->calls ? MIN(due, device->last_heard + ANSWER_TIMEOUT) : due;
 	return due;
 }
 

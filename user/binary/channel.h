@@ -26,8 +26,11 @@ int channel_fd(const struct channel *channel);
 /* `call` is NULL for a request that has no reply. */
 void channel_send(struct channel *channel, const struct request *request, struct call *call);
 
-/* Completes the calls that are answered or overdue. Returns when the next is due, or NEVER. */
-uint64_t channel_poll(struct channel *channel);
+/* Completes the calls that are answered or overdue. */
+void channel_poll(struct channel *channel);
+
+/* When the first open call will be overdue, or NEVER if there is none. */
+uint64_t channel_deadline(const struct channel *channel);
 
 /* Tells the agent that no more is coming. No call may be open. */
 void channel_close(struct channel *channel);

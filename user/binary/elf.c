@@ -77,9 +77,9 @@ static void read_segments(Elf *elf, const GElf_Ehdr *header, uint64_t *budget,
 				   &info->id);
 		if (segment.p_type != PT_LOAD || info->load_count == ELF_MAX_LOADS)
 			continue;
-		info->loads[info->load_count++] = (struct elf_load){
-			segment.p_offset, segment.p_vaddr, segment.p_filesz, segment.p_flags & PF_X
-		};
+		info->loads[info->load_count++] =
+			(struct elf_load){ segment.p_offset, segment.p_vaddr, segment.p_filesz,
+					   segment.p_flags & PF_X };
 		info->size = MAX(info->size, reach_of(segment.p_offset, segment.p_filesz));
 	}
 }

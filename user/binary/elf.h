@@ -12,7 +12,11 @@ struct elf_load {
 };
 
 struct elf_info {
-	enum { ELF_NONE, ELF_MALFORMED, ELF_VALID } kind;
+	enum {
+		ELF_NONE,
+		ELF_MALFORMED,
+		ELF_VALID
+	} kind;
 	struct build_id id;
 	uint64_t size; /* as far as its headers reach */
 	bool whole;    /* the file holds all of that */

@@ -6,14 +6,15 @@
 
 #include "base/clock.h"
 #include "base/io.h"
+#include "binary/store_layout.h"
 #include "binary/vdso.h"
 
 #define FRESH_TIME (600 * SECOND)
 #define NO_ID_FOLDER "[no-id]"
 
-#define FOR_EACH_STORE(store, stores) \
-	for (struct store *const *at_ = (stores)->by_role, *store; \
-	     at_ < (stores)->by_role + STORE_ROLES; at_++) \
+#define FOR_EACH_STORE(store, stores)                                                              \
+	for (struct store *const *at_ = (stores)->by_role, *store;                                 \
+	     at_ < (stores)->by_role + STORE_ROLES; at_++)                                         \
 		if ((store = *at_))
 
 /* One id can name a stripped file and a full one. The larger is worth having, as `debug`. */

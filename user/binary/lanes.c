@@ -114,7 +114,8 @@ uint64_t lanes_wait(struct lanes *lanes, uint64_t patience)
 	while (lanes->unfinished) {
 		uint64_t before = *lanes->progress;
 
-		if (!wait_briefly(&lanes->idle, &lanes->mutex, patience) && before == *lanes->progress)
+		if (!wait_briefly(&lanes->idle, &lanes->mutex, patience) &&
+		    before == *lanes->progress)
 			break;
 	}
 	return lanes->unfinished;

@@ -66,8 +66,8 @@ static bool match_mapping(void *context, const struct mapping *mapping)
 {
 	struct mapping_query *query = context;
 
-	if (mapping->has_file &&
-	    (query->address ? mapping->start == query->address : mapping->file.inode == query->inode))
+	if (mapping->has_file && (query->address ? mapping->start == query->address
+						 : mapping->file.inode == query->inode))
 		query->found = *mapping;
 	return !query->found.has_file;
 }
@@ -105,7 +105,8 @@ static bool is_same_file(int fd, const struct stat *status, const struct file_ke
 	bool same_inode = status->st_ino == key->inode;
 	struct statfs system;
 
-	if (same_inode && kernel_device(major(status->st_dev), minor(status->st_dev)) == key->device)
+	if (same_inode &&
+	    kernel_device(major(status->st_dev), minor(status->st_dev)) == key->device)
 		return true;
 	if (route == BY_MAPPING && has_version(status, key))
 		return true;
@@ -167,8 +168,9 @@ static enum outcome read_elf(const struct request *request, struct located *loca
 		return OUTCOME_NOT_ELF;
 	elf_inspect(located->fd, &located->elf);
 	if (!elf_has_offset(elf, offset, request->executable)) {
-		int inner = elf_extract(located->fd, offset, embedded_reach(located->fd, request, elf),
-					request->executable, &located->base);
+		int inner =
+			elf_extract(located->fd, offset, embedded_reach(located->fd, request, elf),
+				    request->executable, &located->base);
 
 		if (inner >= 0) {
 			close(TAKE(located->fd, inner));
@@ -181,7 +183,9 @@ static enum outcome read_elf(const struct request *request, struct located *loca
 		return OUTCOME_NOT_ELF;
 	if (elf->id.size)
 		return OUTCOME_ID_FROM_LOADER;
-	return elf->kind == ELF_VALID ? OUTCOME_NO_NOTE : OUTCOME_MALFORMED;
+	if (elf->kind == ELF_MALFORMED)
+		return OUTCOME_MALFORMED;
+	return elf->load_count ? OUTCOME_NO_NOTE : OUTCOME_NOT_ELF;
 }
 
 /* Returns OUTCOME_GONE for a candidate that is another file. */
@@ -203,7 +207,8 @@ static enum outcome judge(const struct request *request, int fd, enum route rout
 	if (known)
 		return id_equal(&located->elf.id, &request->id) ? outcome : OUTCOME_GONE;
 	/* Asked after the reading, so that it covers a change during it. */
-	return !fstat(fd, status) && is_unchanged(request, status, route) ? outcome : OUTCOME_CHANGED;
+	return !fstat(fd, status) && is_unchanged(request, status, route) ? outcome
+									  : OUTCOME_CHANGED;
 }
 
 /* Takes over `path`. Returns whether the search is over. */

@@ -9,7 +9,7 @@
 
 struct located {
 	enum outcome outcome;
-	int fd;		    /* of an ELF file: the mapped one, or a copy of one inside it; or -1 */
+	int fd; /* of an ELF file: the mapped one, or a copy of one inside it; or -1 */
 	bool is_copy;
 	uint64_t base;	    /* where it starts in the mapped file */
 	struct stat status; /* of the mapped file */

@@ -70,7 +70,8 @@ static struct range match_in(const struct request *request, const struct located
 	AUTO_CLOSE int memory = open(path, O_RDONLY | O_CLOEXEC);
 
 	/* Two segments can share a page of the file, so more than one may explain the mapping. */
-	for (const struct elf_load *load = elf->loads; load < elf->loads + elf->load_count; load++) {
+	for (const struct elf_load *load = elf->loads; load < elf->loads + elf->load_count;
+	     load++) {
 		uint64_t bias = request->mapped.start - (load->address + known - load->offset);
 
 		if (known + getpagesize() <= load->offset || known >= load->offset + load->size)

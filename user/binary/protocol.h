@@ -60,7 +60,11 @@ struct store_totals {
 	int write_failure; /* the first errno value */
 };
 
-enum store_role { STORE_CACHE, STORE_BUNDLE, STORE_ROLES };
+enum store_role {
+	STORE_CACHE,
+	STORE_BUNDLE,
+	STORE_ROLES
+};
 
 struct reply {
 	uint64_t token;

@@ -30,7 +30,7 @@ struct cache_key {
 	struct build_id id;
 	uint64_t offset;
 	uint32_t pid;
-	uint32_t executable;
+	uint16_t executable, runs;
 };
 
 struct error *resolver_create(const struct agent_settings *settings, struct resolver **out)
@@ -55,10 +55,8 @@ void resolver_destroy(struct resolver *resolver)
 {
 	if (!resolver)
 		return;
-	while (resolver->cache) {
-		resolver->cache->held = false;
+	while (resolver->cache)
 		uncache(resolver->cache);
-	}
 	channel_destroy(resolver->channel);
 	buffer_free(&resolver->key);
 	free(resolver);
@@ -137,7 +135,7 @@ static uint64_t time_of_day(uint64_t time)
 }
 
 static struct binary *new_binary(struct resolver *resolver, enum subject subject,
-				 const struct task_event *event, size_t key_size)
+				 const struct task_event *event, bool runs, size_t key_size)
 {
 	const struct mapping *mapping = &event->mapping;
 	struct binary *binary = must(calloc(1, sizeof(*binary) + key_size));
@@ -152,7 +150,7 @@ static struct binary *new_binary(struct resolver *resolver, enum subject subject
 	request->file = mapping->file;
 	request->executable = mapping->prot & PROT_EXEC;
 	request->shared = mapping->flags & MAP_SHARED;
-	request->hold = request->executable && resolver->stores;
+	request->hold = runs && resolver->stores;
 	binary->path = strcpy(request->path, mapping->path);
 	binary->id = mapping->id;
 	binary->resolver = resolver;
@@ -198,13 +196,16 @@ static bool still_serves(const struct binary *binary, const struct task_event *e
 }
 
 static struct binary *get(struct resolver *resolver, enum subject subject,
-			  const struct task_event *event)
+			  const struct task_event *event, bool runs)
 {
 	const struct mapping *mapping = &event->mapping;
 	bool known = mapping->id.size;
-	struct cache_key key = { mapping->file, mapping->id, known ? 0 : mapping->offset,
+	struct cache_key key = { mapping->file,
+				 mapping->id,
+				 known ? 0 : mapping->offset,
 				 known || mapping->file.ctime ? 0 : event->pid,
-				 mapping->prot & PROT_EXEC };
+				 mapping->prot & PROT_EXEC,
+				 runs };
 	struct buffer *bytes = &resolver->key;
 	struct binary *binary;
 
@@ -215,7 +216,7 @@ static struct binary *get(struct resolver *resolver, enum subject subject,
 	if (binary && !still_serves(binary, event))
 		uncache(TAKE_PTR(binary));
 	if (!binary) {
-		binary = new_binary(resolver, subject, event, bytes->size);
+		binary = new_binary(resolver, subject, event, runs, bytes->size);
 		memcpy(binary->key, bytes->data, bytes->size);
 		HASH_ADD_KEYPTR(hh, resolver->cache, binary->key, bytes->size, binary);
 		start(binary);
@@ -236,7 +237,7 @@ static bool can_be_binary(const struct mapping *mapping)
 	       strcmp(mapping->path, "/anon_hugepage" DELETED_SUFFIX);
 }
 
-struct binary *resolver_get(struct resolver *resolver, const struct task_event *event)
+struct binary *resolver_get(struct resolver *resolver, const struct task_event *event, bool runs)
 {
 	const struct mapping *mapping = &event->mapping;
 
@@ -244,10 +245,11 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 		return NULL;
 	if (event->pid == KERNEL_PID)
 		return get(resolver,
-			   text_starts_with(mapping->path, KERNEL_NAME) ? SUBJECT_KERNEL : SUBJECT_FILE,
-			   event);
+			   text_starts_with(mapping->path, KERNEL_NAME) ? SUBJECT_KERNEL
+									: SUBJECT_FILE,
+			   event, runs);
 	if (can_be_binary(mapping))
-		return get(resolver, SUBJECT_FILE, event);
+		return get(resolver, SUBJECT_FILE, event, runs);
 	/* A 32-bit process has another vdso, which lies low. */
 	if (mapping->has_file || strcmp(mapping->path, VDSO_NAME) || mapping->start <= UINT32_MAX ||
 	    !resolver->vdso.size)
@@ -256,14 +258,14 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 	struct task_event vdso = *event;
 
 	vdso.mapping.id = resolver->vdso;
-	return get(resolver, SUBJECT_VDSO, &vdso);
+	return get(resolver, SUBJECT_VDSO, &vdso, runs);
 }
 
 struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid)
 {
-	const struct task_event event = { .pid = pid, .mapping = { .prot = PROT_EXEC, .path = "" } };
+	const struct task_event event = { .pid = pid, .mapping.path = "" };
 	struct binary *map =
-		resolver->bundles ? new_binary(resolver, SUBJECT_JIT_MAP, &event, 0) : NULL;
+		resolver->bundles ? new_binary(resolver, SUBJECT_JIT_MAP, &event, true, 0) : NULL;
 
 	if (map) {
 		map->outcome = OUTCOME_NOT_ELF;

@@ -42,9 +42,10 @@ struct channel *resolver_channel(struct resolver *resolver);
 
 /*
  * The binary of a mapping, with a reference for the caller, or NULL if it cannot have one. Its
- * outcome stays pending until channel_poll() has the answer.
+ * outcome stays pending until channel_poll() has the answer. It can be stored only if `runs`: if
+ * its code is run, and it is not merely read.
  */
-struct binary *resolver_get(struct resolver *resolver, const struct task_event *event);
+struct binary *resolver_get(struct resolver *resolver, const struct task_event *event, bool runs);
 
 /* Stands for the map file of a process's JIT; NULL if there is no bundle to keep it in. */
 struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid);

@@ -52,7 +52,8 @@ static void copy_if_fresh(struct shelf *shelf, struct item *item)
 	if (copy < 0 || copy_bytes(copy, located->fd, 0, size) != (int64_t)size ||
 	    !located_is_untouched(located))
 		return;
-	close(TAKE(located->fd, TAKE_FD(copy)));
+	close(located->fd);
+	located->fd = TAKE_FD(copy);
 	located->is_copy = true;
 	item->copied_bytes = size;
 	shelf->copied_bytes += size;

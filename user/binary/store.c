@@ -37,7 +37,8 @@ struct store *store_create(const char *directory, const struct user *owner, uint
 	return store;
 }
 
-static char *linked_path(const struct store *store, const struct build_id *id, const char *file_name)
+static char *linked_path(const struct store *store, const struct build_id *id,
+			 const char *file_name)
 {
 	AUTO_FREE char *link = store_link_name(id);
 
@@ -95,24 +96,6 @@ char *store_path_of(const struct store *store, const struct store_entry *entry)
 	return format("%s/%s/%s", store->directory, folder, entry->file_name);
 }
 
-/* Makes and opens each folder of a path in turn. Returns a descriptor or a negative errno value. */
-static int open_folders(int parent, const char *path, int flags)
-{
-	AUTO_FREE char *copy = must(strdup(path));
-	AUTO_CLOSE int folder = openat(parent, *path == '/' ? "/" : ".", O_PATH | O_CLOEXEC);
-
-	for (char *state, *name = strtok_r(copy, "/", &state); name && folder >= 0;
-	     name = strtok_r(NULL, "/", &state)) {
-		int failure = mkdirat(folder, name, 0700) && errno != EEXIST ? errno : 0;
-		int next = openat(folder, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
-
-		if (next < 0)
-			return -(failure ?: errno);
-		close(TAKE(folder, next));
-	}
-	return folder < 0 ? -errno : TAKE_FD(folder);
-}
-
 static int copy_into(struct store *store, int copy, int fd, uint64_t size)
 {
 	for (uint64_t done = 0; done < size; done += COPY_STEP) {
@@ -139,7 +122,8 @@ struct addition {
 static int write_file(struct store *store, int folder, const struct addition *addition)
 {
 	AUTO_FREE char *temporary = format(".new-%d-%" PRIu64, gettid(), clock_now());
-	AUTO_CLOSE int copy = openat(folder, temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	AUTO_CLOSE int copy =
+		openat(folder, temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
 	if (copy < 0)
 		return -errno;
@@ -164,7 +148,7 @@ static int write_link(int root, const struct build_id *id, const char *folder)
 
 	*name++ = '\0';
 
-	AUTO_CLOSE int parent = open_folders(root, link, O_NOFOLLOW);
+	AUTO_CLOSE int parent = store_open_folders(root, link, O_NOFOLLOW);
 
 	if (parent < 0)
 		return parent;
@@ -189,19 +173,19 @@ static int write_entry(struct store *store, const struct addition *addition)
 {
 	const struct store_entry *entry = addition->entry;
 	ACT_AS(store->owner);
-	AUTO_CLOSE int root = open_folders(AT_FDCWD, store->directory, 0);
+	AUTO_CLOSE int root = store_open_folders(AT_FDCWD, store->directory, 0);
 
 	if (root < 0)
 		return root;
 
 	char *linked = entry->linked ? linked_folder(root, &entry->id) : NULL;
 	AUTO_FREE char *name = linked ?: folder_of(entry, true);
-	AUTO_CLOSE int folder = open_folders(root, name, O_NOFOLLOW);
+	AUTO_CLOSE int folder = store_open_folders(root, name, O_NOFOLLOW);
 
 	/* Another entry's file may be where this path needs a folder. */
 	if (folder == -ENOTDIR || folder == -ELOOP) {
 		free(TAKE(name, folder_of(entry, false)));
-		folder = open_folders(root, name, O_NOFOLLOW);
+		folder = store_open_folders(root, name, O_NOFOLLOW);
 	}
 	if (folder < 0)
 		return folder;
@@ -268,8 +252,8 @@ void store_add(struct store *store, const struct store_entry *entry, int fd,
 		return;
 	}
 
-	int result =
-		write_entry(store, &(struct addition){ entry, fd, status.st_size, verify, context });
+	int result = write_entry(store,
+				 &(struct addition){ entry, fd, status.st_size, verify, context });
 
 	settle(store, status.st_size, result);
 	if (result)

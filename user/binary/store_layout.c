@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "binary/store_layout.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 char *store_directory(const char *chosen, const char *home)
 {
@@ -33,4 +36,31 @@ bool store_holds(const char *directory, const struct build_id *id)
 			return true;
 	}
 	return false;
+}
+
+int store_open_folders(int parent, const char *path, int flags)
+{
+	AUTO_FREE char *copy = must(strdup(path));
+	AUTO_CLOSE int folder = openat(parent, *path == '/' ? "/" : ".", O_PATH | O_CLOEXEC);
+
+	for (char *state, *name = strtok_r(copy, "/", &state); name && folder >= 0;
+	     name = strtok_r(NULL, "/", &state)) {
+		int failure = mkdirat(folder, name, 0700) && errno != EEXIST ? errno : 0;
+		int next = openat(folder, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+
+		if (next < 0)
+			return -(failure ?: errno);
+		close(TAKE(folder, next));
+	}
+	return folder < 0 ? -errno : TAKE_FD(folder);
+}
+
+struct error *store_prepare(const char *directory, const struct user *owner)
+{
+	ACT_AS(owner);
+	AUTO_CLOSE int folder = store_open_folders(AT_FDCWD, directory, 0);
+
+	if (folder < 0 || faccessat(folder, ".", W_OK, AT_EACCESS))
+		return error_errno(folder < 0 ? -folder : errno, "cannot write to %s", directory);
+	return NULL;
 }

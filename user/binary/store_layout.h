@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/id.h"
+#include "base/user.h"
 
 /* `chosen` if it is set, else $PERF_BUILDID_DIR, else .debug in `home`. Newly allocated. */
 char *store_directory(const char *chosen, const char *home);
@@ -12,3 +13,9 @@ char *store_link_name(const struct build_id *id);
 
 /* Whether the store has a complete entry for an id. */
 bool store_holds(const char *directory, const struct build_id *id);
+
+/* Makes and opens each folder of a path in turn. Returns a descriptor or a negative errno value. */
+int store_open_folders(int parent, const char *path, int flags);
+
+/* Creates a store's folder, and fails if `owner` cannot write there. */
+MUST_CHECK struct error *store_prepare(const char *directory, const struct user *owner);

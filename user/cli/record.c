@@ -1,4 +1,214 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "cli/commands.h"
+#include <errno.h>
 
-const struct command record_command = { .name = "record" };
+#include "base/log.h"
+#include "cli/commands.h"
+#include "cli/record.h"
+#include "cli/record_values.h"
+#include "perfdata/backlog.h"
+#include "record/recording.h"
+#include "sample/syntax.h"
+
+#define DEFAULT_STORE_LIMIT GIB
+
+#define SETS(member) OPTION_FIELD(struct record_settings, member)
+#define SAME_ANYWAY(name, letter, argument)                                                        \
+	{                                                                                          \
+		name, letter, argument                                                             \
+	}
+#define REFUSED(name, letter, reason)                                                              \
+	{                                                                                          \
+		name, letter, .refusal = (reason)                                                  \
+	}
+
+#define NO_FIELD "samples cannot hold that; use perf record"
+#define NO_RECORDS "bidrec does not write those records; use perf record"
+#define NO_TRACING "bidrec records no tracepoints or hardware traces; use perf record"
+#define NO_MODE "bidrec has no such mode; use perf record"
+
+/* clang-format off */
+static const struct option_spec options[] = {
+	{ .heading = "What to record" },
+	{ "pid", 'p', "PID,...", "running processes, and all that they start", set_pids },
+	{ "tid", 't', "TID,...", "running threads", set_tids },
+	{ "uid", 'u', "USER", "the user's running processes", SETS(target.user) },
+	{ "all-cpus", 'a', NULL, "the whole machine", SETS(target.all_cpus) },
+	{ "cpu", 'C', "LIST", "only these CPUs; alone, all that runs on them", SETS(target.cpus) },
+	{ "cgroup", 'G', "NAME,...", "a cgroup (v2), or one for each event", set_cgroups },
+	{ "no-inherit", 'i', NULL, "leave out new threads and children", SETS(target.no_inherit) },
+	{ "run-as", 0, "USER", "run the command as USER, who gets the files", set_run_as },
+	{ "source", 0, "NAME", "auto, bpf, tracepoint, fentry or sideband", set_source },
+
+	{ .heading = "Samples" },
+	{ "event", 'e', "EVENTS", "what to sample (default: cpu-clock)", set_events },
+	{ "freq", 'F', "HZ", "samples a second, or max (default: 4000)", set_frequency },
+	{ "strict-freq", 0, NULL, "fail rather than sample slower", SETS(sampling.strict_frequency) },
+	{ "count", 'c', "N", "sample every N events", set_period },
+	{ "stacks", 'g', NULL, "call stacks, by frame pointer", set_frame_pointers },
+	{ "call-graph", 0, "MODE", "fp[,DEPTH], dwarf[,SIZE] or lbr", set_call_graph },
+	{ "user-callchains", 0, NULL, "only the user part of stacks", SETS(sampling.user_callchains) },
+	{ "kernel-callchains", 0, NULL, "only the kernel part", SETS(sampling.kernel_callchains) },
+	{ "all-user", 0, NULL, "as :u on every event", SETS(sampling.all_user) },
+	{ "all-kernel", 0, NULL, "as :k on every event", SETS(sampling.all_kernel) },
+	{ "branch-any", 'b', NULL, "the last branches taken", set_any_branch },
+	{ "branch-filter", 'j', "KINDS", "the last branches of these kinds", set_branch_filter },
+	{ "sample-cpu", 0, NULL, "the CPU of each sample", SETS(sampling.sample_cpu) },
+	{ "switch-events", 0, NULL, "context switches too", SETS(sampling.switch_events) },
+	{ "clockid", 'k', "CLOCK", "mono, which is always the clock", set_clock },
+	{ "mmap-pages", 'm', "PAGES", "the size of each CPU's ring", set_ring_size },
+	{ "no-samples", 'n', NULL, "mappings and tasks alone", SETS(no_samples) },
+	{ "delay", 'D', "MS", "start sampling later; -1: on --control's word", set_delay },
+	{ "control", 0, "CHANNEL", "take commands: fifo:CTL[,ACK] or fd:CTL[,ACK]", SETS(control) },
+
+	{ .heading = "Output" },
+	{ "output", 'o', "FILE", "default: perf.data; - is a pipe", SETS(output) },
+	{ "compression-level", 'z', "[LEVEL]", "zstd, 1 to 22 (on by default)", set_level },
+	{ "no-compress", 0, NULL, "write plain records", set_no_compress },
+	{ "mmap-flush", 0, "SIZE", "write once this much has gathered", set_flush_size },
+	{ "max-backlog", 0, "SIZE", "hold this much for a slow output", set_backlog_limit },
+	{ "max-size", 0, "SIZE", "stop once this much is written", set_max_size },
+	{ "switch-output", 0, "[WHEN]", "a new file by time, size or signal", set_switch_output },
+	{ "switch-max-files", 0, "N", "keep only the last N of those", set_max_files },
+	{ "timestamp-filename", 0, NULL, "add the time to the name", SETS(rotation.timestamped) },
+	{ "threads", 0, "[SPEC]", "drain on several threads, into a directory", set_threads },
+
+	{ .heading = "Ids and symbols" },
+	{ "no-buildid", 'B', NULL, "record no ids", SETS(no_ids) },
+	{ "no-buildid-cache", 'N', NULL, "store no binaries", SETS(no_store) },
+	{ "buildid-dir", 0, "DIR", "the symbol store (default: ~/.debug)", SETS(store) },
+	{ "bundle", 0, "DIR", "also gather all that this recording needs", SETS(bundle) },
+	{ "store-limit", 0, "SIZE", "the most that one run stores (default: 1G)", set_store_limit },
+
+	{ .heading = "Reporting" },
+	{ "summary", 0, "FILE", "write the summary as JSON", SETS(summary) },
+	{ "strict", 0, NULL, "fail on a loss or an empty profile", SETS(strict) },
+	{ "quiet", 'q', NULL, "print only errors", set_quiet },
+	{ "verbose", 'v', NULL, "print the attrs and the verifier's log", set_verbose },
+
+	SAME_ANYWAY("aio", 0, "[N]"),
+	SAME_ANYWAY("buildid-all", 0, NULL),
+	SAME_ANYWAY("buildid-mmap", 0, NULL),
+	SAME_ANYWAY("no-bpf-event", 0, NULL),
+	SAME_ANYWAY("num-thread-synthesize", 0, "N"),
+	SAME_ANYWAY("proc-map-timeout", 0, "MS"),
+	SAME_ANYWAY("timestamp", 'T', NULL),
+	SAME_ANYWAY("timestamp-boundary", 0, NULL),
+
+	REFUSED("affinity", 0, "use --threads"),
+	REFUSED("all-cgroups", 0, NO_RECORDS),
+	REFUSED("aux-sample", 0, NO_TRACING),
+	REFUSED("code-page-size", 0, NO_FIELD),
+	REFUSED("data", 'd', NO_FIELD),
+	REFUSED("data-page-size", 0, NO_FIELD),
+	REFUSED("debuginfod", 0, "perf report does the fetching"),
+	REFUSED("dry-run", 0, "use bidrec doctor"),
+	REFUSED("exclude-perf", 0, NO_TRACING),
+	REFUSED("filter", 0, NO_TRACING),
+	REFUSED("group", 0, "write -e '{a,b}'"),
+	REFUSED("intr-regs", 'I', NO_FIELD),
+	REFUSED("kcore", 0, NO_MODE),
+	REFUSED("latency", 0, "use --switch-events"),
+	REFUSED("namespaces", 0, NO_RECORDS),
+	REFUSED("no-buffering", 0, "use --mmap-flush 1"),
+	REFUSED("off-cpu", 0, NO_MODE),
+	REFUSED("overwrite", 0, "use --switch-output with --switch-max-files"),
+	REFUSED("per-thread", 0, "use -t, or --no-inherit"),
+	REFUSED("period", 'P', "samples hold their period, unless -c fixes it"),
+	REFUSED("phys-data", 0, NO_FIELD),
+	REFUSED("raw-samples", 'R', NO_TRACING),
+	REFUSED("realtime", 'r', "run bidrec under chrt"),
+	REFUSED("running-time", 0, NO_FIELD),
+	REFUSED("sample-identifier", 0, "samples hold it when there are several events"),
+	REFUSED("sample-mem-info", 0, NO_FIELD),
+	REFUSED("snapshot", 'S', NO_TRACING),
+	REFUSED("stat", 's', NO_RECORDS),
+	REFUSED("switch-output-event", 0, NO_MODE),
+	REFUSED("synth", 0, NO_MODE),
+	REFUSED("tail-synthesize", 0, NO_MODE),
+	REFUSED("transaction", 0, NO_FIELD),
+	REFUSED("user-regs", 0, NO_FIELD),
+	REFUSED("vmlinux", 0, "give it to perf report"),
+	REFUSED("weight", 'W', NO_FIELD),
+};
+/* clang-format on */
+
+struct record_settings record_defaults(void)
+{
+	return (struct record_settings){
+		.output = "perf.data",
+		.level = compression_version() ? COMPRESSION_DEFAULT_LEVEL : 0,
+		.flush_size = WRITER_DEFAULT_FLUSH_SIZE,
+		.backlog_limit = BACKLOG_DEFAULT_LIMIT,
+		.store_limit = DEFAULT_STORE_LIMIT,
+	};
+}
+
+void record_settings_free(struct record_settings *settings)
+{
+	pids_free(&settings->target.processes);
+	pids_free(&settings->target.threads);
+	event_list_free(&settings->events);
+	user_destroy(settings->run_as);
+	free(settings->target.cgroups);
+	free(settings->toggles);
+}
+
+static void show_attr(const struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	log_debug("attr %s: type=%u config=%#llx config1=%#llx config2=%#llx freq=%u "
+		  "sample_period=%llu sample_type=%#llx exclude_user=%u exclude_kernel=%u "
+		  "exclude_hv=%u exclude_idle=%u exclude_host=%u precise_ip=%u pinned=%u "
+		  "exclusive=%u branch_sample_type=%#llx sample_regs_user=%#llx "
+		  "sample_stack_user=%u",
+		  event->name, attr->type, attr->config, attr->config1, attr->config2, attr->freq,
+		  attr->sample_period, attr->sample_type, attr->exclude_user, attr->exclude_kernel,
+		  attr->exclude_hv, attr->exclude_idle, attr->exclude_host, attr->precise_ip,
+		  attr->pinned, attr->exclusive, attr->branch_sample_type, attr->sample_regs_user,
+		  attr->sample_stack_user);
+}
+
+static struct error *complete(struct record_settings *settings)
+{
+	const struct target_settings *target = &settings->target;
+
+	if (settings->no_ids && settings->bundle)
+		return error_new("--bundle needs ids, and -B turns them off; drop one of them");
+	if (settings->rotation.max_files && !settings->rotation.timestamped)
+		return error_new("--switch-max-files needs --switch-output");
+	if (settings->no_samples)
+		event_list_free(&settings->events);
+	if (!settings->events.count)
+		TRY(set_events(settings, settings->no_samples ? "dummy" : DEFAULT_EVENT));
+	settings->sampling.sample_cpu |= target->all_cpus || target->cpus || target->cgroups;
+	TRY(sampling_apply(&settings->sampling, &settings->events));
+	for (size_t i = 0; i < settings->events.count; i++)
+		show_attr(&settings->events.events[i]);
+	return NULL;
+}
+
+static struct error *run(int argc, char **argv, int *status)
+{
+	AUTO(record_settings_free) struct record_settings settings = record_defaults();
+	int first;
+
+	TRY(options_parse(&record_command, argc, argv, &settings, &first));
+	if (first == OPTIONS_ANSWERED)
+		return NULL;
+	/* The header's command line starts with the program, even before the word "record". */
+	settings.argv = argv[0] == program_invocation_name ? argv : argv - 1;
+	settings.command = first < argc ? argv + first : NULL;
+	TRY(complete(&settings));
+	return record(&settings, status);
+}
+
+const struct command record_command = {
+	"record",
+	"[OPTIONS] [--] COMMAND...\n   or: bidrec record [OPTIONS] -p PID,... [-- COMMAND...]",
+	"Record a profile that perf reads.",
+	options,
+	ARRAY_SIZE(options),
+	.runs_command = true,
+	run,
+};

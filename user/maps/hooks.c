@@ -34,29 +34,30 @@ static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
 	loader->log_buf = (uintptr_t)log;
 }
 
-#define DEFINE_LOAD(set, own_hook) \
-	static int load_##set(struct hooks *hooks, const struct ring_settings *settings, char *log) \
-	{ \
-		struct set##_hooks *skeleton = hooks->set = must(set##_hooks__open()); \
-\
-		ask_for_log(&skeleton->ctx, log); \
-		skeleton->rodata->settings = *settings; \
-\
-		int result = set##_hooks__load(skeleton); \
-\
-		*hooks = (struct hooks){ \
-			.set = skeleton, \
-			.state = &skeleton->bss->state, \
-			skeleton->maps.targets.map_fd, \
-			skeleton->maps.cgroups.map_fd, \
-			skeleton->maps.ring.map_fd, \
-			skeleton->progs.start.prog_fd, \
-			skeleton->progs.filter_sample.prog_fd, \
-			{ skeleton->progs.own_hook.prog_fd, skeleton->progs.on_store.prog_fd, \
-			  skeleton->progs.on_new_task.prog_fd, skeleton->progs.on_rename.prog_fd, \
-			  skeleton->progs.on_exit.prog_fd }, \
-		}; \
-		return result; \
+#define DEFINE_LOAD(set, own_hook)                                                                 \
+	static int load_##set(struct hooks *hooks, const struct ring_settings *settings,           \
+			      char *log)                                                           \
+	{                                                                                          \
+		struct set##_hooks *skeleton = hooks->set = must(set##_hooks__open());             \
+                                                                                                   \
+		ask_for_log(&skeleton->ctx, log);                                                  \
+		skeleton->rodata->settings = *settings;                                            \
+                                                                                                   \
+		int result = set##_hooks__load(skeleton);                                          \
+                                                                                                   \
+		*hooks = (struct hooks){                                                           \
+			.set = skeleton,                                                           \
+			.state = &skeleton->bss->state,                                            \
+			skeleton->maps.targets.map_fd,                                             \
+			skeleton->maps.cgroups.map_fd,                                             \
+			skeleton->maps.ring.map_fd,                                                \
+			skeleton->progs.start.prog_fd,                                             \
+			skeleton->progs.filter_sample.prog_fd,                                     \
+			{ skeleton->progs.own_hook.prog_fd, skeleton->progs.on_store.prog_fd,      \
+			  skeleton->progs.on_new_task.prog_fd, skeleton->progs.on_rename.prog_fd,  \
+			  skeleton->progs.on_exit.prog_fd },                                       \
+		};                                                                                 \
+		return result;                                                                     \
 	}
 
 DEFINE_LOAD(tracepoint, on_release)
@@ -74,9 +75,10 @@ static struct error *explain_refusal(enum hook_set set, int failure)
 	if (access("/sys/kernel/btf/vmlinux", F_OK))
 		return error_new("this kernel has no BTF; it needs CONFIG_DEBUG_INFO_BTF");
 	if (failure == EPERM)
-		return error_new("the kernel forbids %s programs here; a hardened kernel, lockdown, "
-				 "seccomp or a user namespace can do that",
-				 set == HOOKS_FENTRY ? "fentry" : "tracepoint");
+		return error_new(
+			"the kernel forbids %s programs here; a hardened kernel, lockdown, "
+			"seccomp or a user namespace can do that",
+			set == HOOKS_FENTRY ? "fentry" : "tracepoint");
 	return error_remedy(error_errno(failure, "the kernel refused the programs"),
 			    "it lacks a feature that they use, and -v shows its log");
 }
@@ -118,7 +120,8 @@ static struct error *run_start(struct hooks *hooks)
 
 	munmap(page, 1);
 	if (failed || run.test.retval)
-		return error_new("this kernel keeps its mappings in a form that bidrec does not know");
+		return error_new(
+			"this kernel keeps its mappings in a form that bidrec does not know");
 	return NULL;
 }
 
@@ -167,7 +170,8 @@ void hooks_destroy(struct hooks *hooks)
 struct error *hooks_follow(struct hooks *hooks, const struct pids *processes)
 {
 	const size_t size = TARGET_WORDS * sizeof(uint64_t);
-	uint64_t *words = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, hooks->targets_fd, 0);
+	uint64_t *words =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, hooks->targets_fd, 0);
 
 	if (words == MAP_FAILED)
 		return error_errno(errno, "cannot map BPF's set of targets");

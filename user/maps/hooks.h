@@ -6,7 +6,10 @@
 #include "base/proc.h"
 #include "ring.h"
 
-enum hook_set { HOOKS_TRACEPOINT, HOOKS_FENTRY };
+enum hook_set {
+	HOOKS_TRACEPOINT,
+	HOOKS_FENTRY
+};
 
 struct hooks;
 

@@ -37,19 +37,15 @@ static uint64_t find_text(const char **symbol)
 	return 0;
 }
 
-uint64_t kernel_text_address(void)
-{
-	const char *symbol;
-
-	return find_text(&symbol);
-}
-
 static void add(const char *path, uint64_t start, uint64_t size, uint64_t offset,
 		const char *notes_path, const struct task_sink *sink)
 {
 	AUTO_BUFFER struct buffer notes = { 0 };
 	struct task_event event = {
-		TASK_MAPPING, KERNEL_PID, 0, TIME_BEFORE,
+		TASK_MAPPING,
+		KERNEL_PID,
+		0,
+		TIME_BEFORE,
 		.mapping = { start, start + size, offset, PROT_READ | PROT_EXEC, .path = path },
 	};
 
@@ -68,8 +64,8 @@ static struct module *read_modules(void)
 	while (file && getline(&line, &capacity, file) > 0) {
 		AUTO_FREE struct module *module = NEW(struct module);
 
-		if (sscanf(line, "%63s %" SCNu64 " %*s %*s %*s %" SCNx64, module->name, &module->size,
-			   &module->start) == 3 &&
+		if (sscanf(line, "%63s %" SCNu64 " %*s %*s %*s %" SCNx64, module->name,
+			   &module->size, &module->start) == 3 &&
 		    module->start) {
 			HASH_ADD_STR(modules, name, module);
 			module = NULL;
@@ -121,13 +117,13 @@ static void add_module(const struct module *module, const struct task_sink *sink
 	    next ? MIN(module->size, next->start - module->start) : module->size, 0, notes, sink);
 }
 
-void kernel_snapshot(const struct task_sink *sink)
+bool kernel_snapshot(const struct task_sink *sink)
 {
 	const char *symbol = NULL;
 	uint64_t text = find_text(&symbol), size = TEXT_REACH;
 
 	if (!text)
-		return;
+		return false;
 
 	AUTO_FREE char *name = format(KERNEL_NAME "%s", symbol);
 	struct module *modules = read_modules();
@@ -148,4 +144,5 @@ void kernel_snapshot(const struct task_sink *sink)
 		add_module(module, sink);
 		free(module->path);
 	}
+	return true;
 }

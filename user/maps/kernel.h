@@ -4,8 +4,5 @@
 
 #include "base/task_event.h"
 
-/* Where the kernel's text starts, or 0 if this process may not know. */
-uint64_t kernel_text_address(void);
-
-/* Passes on the mappings of the kernel and its modules, unless their addresses are hidden. */
-void kernel_snapshot(const struct task_sink *sink);
+/* Passes on the mappings of the kernel and its modules. False if their addresses are hidden. */
+bool kernel_snapshot(const struct task_sink *sink);

@@ -26,9 +26,12 @@ void sideband_free(struct sideband *sideband)
 }
 
 /* attr.build_id stays off: the kernel leaks that flag into the records of other listeners. */
-void sideband_add_event(struct event_list *list, bool data_mappings)
+void sideband_add_event(struct event_list *list, bool data_mappings, bool follow_children)
 {
+	size_t index = list->count;
+
 	*APPEND(list->events, list->count) = (struct event){
+		.leader = index,
 		.name = must(strdup("dummy")),
 		.attr = { .type = PERF_TYPE_SOFTWARE,
 			  .size = sizeof(struct perf_event_attr),
@@ -40,6 +43,7 @@ void sideband_add_event(struct event_list *list, bool data_mappings)
 			  .mmap = true,
 			  .mmap2 = true,
 			  .mmap_data = data_mappings,
+			  .inherit_thread = !follow_children,
 			  .comm = true,
 			  .comm_exec = true,
 			  .task = true,
@@ -61,9 +65,7 @@ void sideband_take(void *context, const struct perf_event_header *record)
 	if (record->size < sizeof(struct task_record) + sizeof(uint64_t) || record->size % 8)
 		return;
 	if (record->type == PERF_RECORD_LOST) {
-		if (!sideband->loss.count)
-			sideband->loss.since = sideband->last_time ?: time_of(record);
-		sideband->loss.count += ((const uint64_t *)record)[2];
+		sideband->lost += ((const uint64_t *)record)[2];
 		return;
 	}
 
@@ -85,15 +87,17 @@ static bool decode(const struct perf_event_header *record, struct task_event *ev
 		return mmap_record_decode(record, false, event) &&
 		       (event->mapping.prot & PROT_EXEC || event->mapping.has_file);
 	case PERF_RECORD_COMM:
-		*event = (struct task_event){ record->misc & PERF_RECORD_MISC_COMM_EXEC ? TASK_EXEC
-											: TASK_RENAME,
+		*event = (struct task_event){ record->misc & PERF_RECORD_MISC_COMM_EXEC
+						      ? TASK_EXEC
+						      : TASK_RENAME,
 					      comm->pid, comm->tid };
 		memcpy(event->comm, comm->comm,
 		       MIN(record->size - sizeof(*comm) - TRAILER_SIZE, sizeof(event->comm) - 1));
 		return true;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		*event = (struct task_event){ record->type == PERF_RECORD_FORK ? TASK_FORK : TASK_EXIT,
+		*event = (struct task_event){ record->type == PERF_RECORD_FORK ? TASK_FORK
+									       : TASK_EXIT,
 					      task->pid, task->tid, .parent_pid = task->parent_pid,
 					      .parent_tid = task->parent_tid };
 		return true;

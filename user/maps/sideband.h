@@ -9,14 +9,14 @@
 /* A zeroed one is ready. */
 struct sideband {
 	struct buffer records; /* from all CPUs, not yet passed on */
-	struct loss loss;
-	uint64_t last_time;
+	uint64_t lost;	       /* in all, as far as the rings have told */
+	uint64_t last_time;    /* of the events passed on */
 };
 
 void sideband_free(struct sideband *sideband);
 
 /* Adds the event that makes the kernel send these records. */
-void sideband_add_event(struct event_list *list, bool data_mappings);
+void sideband_add_event(struct event_list *list, bool data_mappings, bool follow_children);
 
 /* Takes a record from one of that event's rings. */
 void sideband_take(void *sideband, const struct perf_event_header *record);

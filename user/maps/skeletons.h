@@ -20,10 +20,11 @@
 #define THIRD(a, b, c, ...) c
 #define FOURTH(a, b, c, d, ...) d
 #define skel_free_map_data(data, address, size, ...) skel_free_map_data(data, address, size)
-#define skel_prep_map_data(value, size, ...) \
+#define skel_prep_map_data(value, size, ...)                                                       \
 	skel_prep_map_data(value, size, THIRD(__VA_ARGS__, SKIP_COUNT, KEEP_ALL, )(__VA_ARGS__))
-#define skel_finalize_map_data(value, size, ...) \
-	skel_finalize_map_data(value, size, FOURTH(__VA_ARGS__, SKIP_COUNT, KEEP_ALL, )(__VA_ARGS__))
+#define skel_finalize_map_data(value, size, ...)                                                   \
+	skel_finalize_map_data(value, size,                                                        \
+			       FOURTH(__VA_ARGS__, SKIP_COUNT, KEEP_ALL, )(__VA_ARGS__))
 
 #include "fentry.skel.h"
 #include "tracepoint.skel.h"

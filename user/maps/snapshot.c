@@ -15,7 +15,8 @@ struct error *snapshot_check_proc(void)
 {
 	char link[32] = "";
 
-	if (readlink("/proc/self", link, sizeof(link) - 1) < 0 || strtol(link, NULL, 10) != getpid())
+	if (readlink("/proc/self", link, sizeof(link) - 1) < 0 ||
+	    strtol(link, NULL, 10) != getpid())
 		return error_new("/proc is not that of this pid namespace; mount it anew, as "
 				 "'unshare --mount-proc' does");
 	return NULL;

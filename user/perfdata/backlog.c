@@ -11,7 +11,12 @@
 #include "base/io.h"
 #include "base/thread.h"
 
-enum place { IN_HEAP, IN_MEMFD, IN_FILE, PLACES };
+enum place {
+	IN_HEAP,
+	IN_MEMFD,
+	IN_FILE,
+	PLACES
+};
 
 struct message {
 	struct message *prev, *next;
@@ -30,7 +35,7 @@ struct backlog {
 	bool compressed;
 	atomic_bool stuck; /* a message had to stay in the heap, past its budget */
 	atomic_ullong held[PLACES];
-	int fds[PLACES];       /* these two are the writer's */
+	int fds[PLACES]; /* these two are the writer's */
 	uint64_t ends[PLACES];
 };
 
@@ -38,9 +43,9 @@ struct backlog *backlog_create(bool compressed, uint64_t limit)
 {
 	struct backlog *backlog = NEW(struct backlog);
 
-	*backlog = (struct backlog){ PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-				     .limit = limit, .compressed = compressed,
-				     .fds = { -1, -1, -1 } };
+	*backlog =
+		(struct backlog){ PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+				  .limit = limit, .compressed = compressed, .fds = { -1, -1, -1 } };
 	return backlog;
 }
 
@@ -69,7 +74,8 @@ static bool spill(struct backlog *backlog, enum place place, const void *data, s
 
 static enum place find_place(struct backlog *backlog, const void *data, size_t size)
 {
-	if (!size || !backlog->held[IN_HEAP] || backlog->held[IN_HEAP] + size <= BACKLOG_HEAP_BUDGET)
+	if (!size || !backlog->held[IN_HEAP] ||
+	    backlog->held[IN_HEAP] + size <= BACKLOG_HEAP_BUDGET)
 		return IN_HEAP;
 	if (backlog->compressed && backlog->held[IN_MEMFD] + size <= BACKLOG_MEMFD_BUDGET &&
 	    spill(backlog, IN_MEMFD, data, size))

@@ -25,6 +25,8 @@ void container_add_attr(struct buffer *out, const struct perf_event_attr *attr)
 	struct perf_event_attr copy = *attr;
 
 	copy.size = PERFDATA_ATTR_SIZE;
+	if (!(copy.sample_type & PERF_SAMPLE_READ))
+		copy.read_format &= PERF_FORMAT_ID;
 	buffer_add(out, &copy, PERFDATA_ATTR_SIZE);
 }
 

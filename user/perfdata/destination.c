@@ -12,10 +12,9 @@ bool destination_is_stdout(const char *path)
 	struct stat link, named, out;
 
 	/* /dev/stdout and its like are links, which must not be renamed. */
-	return !strcmp(path, "-") ||
-	       (!lstat(path, &link) && S_ISLNK(link.st_mode) && !stat(path, &named) &&
-		!fstat(STDOUT_FILENO, &out) && named.st_dev == out.st_dev &&
-		named.st_ino == out.st_ino);
+	return !strcmp(path, "-") || (!lstat(path, &link) && S_ISLNK(link.st_mode) &&
+				      !stat(path, &named) && !fstat(STDOUT_FILENO, &out) &&
+				      named.st_dev == out.st_dev && named.st_ino == out.st_ino);
 }
 
 static DIR *open_directory(const char *path)
@@ -73,9 +72,8 @@ static struct error *open_pipe(struct destination *destination, bool directory)
 	destination->kind = DESTINATION_PIPE;
 	if (directory)
 		return error_new("--threads writes a directory, which %s cannot be", path);
-	destination->fd = destination_is_stdout(path)
-				  ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-				  : open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+	destination->fd = destination_is_stdout(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+						      : open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
 	if (destination->fd < 0)
 		return error_errno(errno, "cannot open %s", path);
 	if (isatty(destination->fd))
@@ -87,7 +85,8 @@ static struct error *open_temporary(struct destination *destination, bool direct
 {
 	const char *path = destination->path, *slash = strrchr(path, '/');
 	AUTO_FREE char *old = format("%s.old", path);
-	AUTO_FREE char *name = format("%.*s.bidrec-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+	AUTO_FREE char *name =
+		format("%.*s.bidrec-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
 
 	TRY(check_replaceable(path));
 	TRY(check_replaceable(old));

@@ -55,9 +55,9 @@ void names_write_table(const struct names *names, struct features *features)
 		size_t length = strlen(name->path);
 		size_t padded = roundup(length + 1, FEATURE_STRING_ALIGN);
 		struct build_id_entry entry = {
-			.header.misc = BUILD_ID_ENTRY_HAS_SIZE |
-				       (name->in_kernel ? PERF_RECORD_MISC_KERNEL
-							: PERF_RECORD_MISC_USER),
+			.header.misc =
+				BUILD_ID_ENTRY_HAS_SIZE |
+				(name->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER),
 			.header.size = sizeof(entry) + padded,
 			.pid = -1,
 			.id_size = name->id.size,

@@ -26,7 +26,8 @@ static bool is_file(const struct sink *sink)
 
 static int output_fd(const struct sink *sink)
 {
-	return sink->settings.part_fd >= 0 ? sink->settings.part_fd : sink->settings.destination->fd;
+	return sink->settings.part_fd >= 0 ? sink->settings.part_fd
+					   : sink->settings.destination->fd;
 }
 
 static struct error *checked(const struct sink *sink, int result)
@@ -112,7 +113,8 @@ static struct error *carry_out(struct sink *sink, int order, const struct buffer
 		return destination_publish(destination);
 	case SINK_RENAME:
 		if (rename(destination->path, path))
-			return error_errno(errno, "cannot rename %s to %s", destination->path, path);
+			return error_errno(errno, "cannot rename %s to %s", destination->path,
+					   path);
 		return NULL;
 	case SINK_REMOVE:
 		unlink(path); /* its consumer may have taken it already */
@@ -152,7 +154,8 @@ struct error *sink_create(const struct sink_settings *settings, const void *head
 	sink->settings = *settings;
 	sink->backlog = backlog_create(settings->compressed, settings->backlog_limit);
 
-	struct error *error = write_head(sink, head, size) ?: thread_start(&sink->thread, run, sink);
+	struct error *error =
+		write_head(sink, head, size) ?: thread_start(&sink->thread, run, sink);
 
 	if (error)
 		release(sink);

@@ -23,7 +23,8 @@ struct writer {
 	struct series series;
 	struct file_header header; /* of the current file, with only the feature records as data */
 	uint64_t file_start;	   /* the bytes written before the current file's records */
-	uint64_t extra_bytes;	   /* heads and tails */
+	uint64_t body_start;
+	uint64_t extra_bytes; /* heads and tails */
 	uint64_t files;
 	struct stream *streams;
 	size_t stream_count;
@@ -66,7 +67,10 @@ static struct error *open_stream(struct writer *writer, size_t index, const stru
 {
 	const struct writer_settings *settings = &writer->settings;
 	struct stream *stream = &writer->streams[index];
-	struct sink_settings sink = { &writer->destination, -1, settings->owner, settings->level,
+	struct sink_settings sink = { &writer->destination,
+				      -1,
+				      settings->owner,
+				      settings->level,
 				      settings->backlog_limit / writer->stream_count,
 				      writer->failure_fd };
 
@@ -121,8 +125,9 @@ struct error *writer_create(const struct writer_settings *settings, struct write
 		features_set_compression(&writer->features, settings->level, 1);
 	writer->failure_fd = eventfd(0, EFD_CLOEXEC);
 
-	struct error *error = writer->failure_fd < 0 ? error_errno(errno, "cannot create an eventfd")
-						     : open_output(writer);
+	struct error *error = writer->failure_fd < 0
+				      ? error_errno(errno, "cannot create an eventfd")
+				      : open_output(writer);
 
 	if (error)
 		writer_destroy(writer);
@@ -198,9 +203,9 @@ static void add_rival(struct writer *writer, struct task_event event, bool owner
 	const char *file_name = slash ? slash + 1 : path;
 	bool found_by_id = id->size && writer->settings.binaries_stored;
 	/* Without the store, only a name that leads to the same place gives symbols. */
-	AUTO_FREE char *alias = found_by_id
-					? format("%s (build %s)", path, id_text(id).text)
-					: format("%.*s./%s", (int)(file_name - path), path, file_name);
+	AUTO_FREE char *alias =
+		found_by_id ? format("%s (build %s)", path, id_text(id).text)
+			    : format("%.*s./%s", (int)(file_name - path), path, file_name);
 
 	if (id->size && owner_has_id) {
 		add_event(writer, &event);
@@ -290,6 +295,12 @@ static void finish_file(struct writer *writer)
 			   stream->sink);
 }
 
+void writer_begin_body(struct writer *writer)
+{
+	stream_flush(writer->streams);
+	writer->body_start = writer->streams->totals.written_bytes;
+}
+
 void writer_rotate(struct writer *writer)
 {
 	struct stream *stream = writer->streams;
@@ -324,7 +335,8 @@ struct error *writer_finish(struct writer *writer)
 
 struct writer_totals writer_totals(const struct writer *writer)
 {
-	struct writer_totals totals = { .files = writer->files, .kind = writer->kind,
+	struct writer_totals totals = { .files = writer->files,
+					.kind = writer->kind,
 					.path = series_last(&writer->series)
 							?: writer->settings.path };
 
@@ -335,7 +347,7 @@ struct writer_totals writer_totals(const struct writer *writer)
 		totals.written_bytes += stream->written_bytes;
 		totals.lost_samples += stream->lost_samples;
 	}
-	totals.file_bytes = totals.written_bytes - writer->file_start;
+	totals.file_bytes = totals.written_bytes - writer->body_start;
 	totals.plain_bytes += writer->extra_bytes;
 	totals.written_bytes += writer->extra_bytes;
 	return totals;

@@ -12,6 +12,9 @@
 
 #define WRITER_DEFAULT_FLUSH_SIZE MIB
 
+/* Flush each stream this often, and a crash costs less than a second. */
+#define WRITER_FLUSH_INTERVAL (500 * MILLISECOND)
+
 struct writer_settings {
 	const char *path;
 	const struct event_list *events;
@@ -27,7 +30,7 @@ struct writer_settings {
 
 struct writer_totals {
 	uint64_t plain_bytes, written_bytes, lost_samples;
-	uint64_t file_bytes; /* of the current file */
+	uint64_t file_bytes; /* of the current file, since writer_begin_body() */
 	uint64_t files;
 	const char *path; /* of the last finished file, or else as it was given */
 	enum destination_kind kind;
@@ -58,6 +61,9 @@ void writer_add_lost_mappings(struct writer *writer, uint64_t count);
 
 /* Promises that no later record is older than those before the previous call. */
 void writer_end_round(struct writer *writer);
+
+/* Marks the end of what a file starts with, which does not count towards its size. */
+void writer_begin_body(struct writer *writer);
 
 /* Finishes the current file and starts the next. */
 void writer_rotate(struct writer *writer);

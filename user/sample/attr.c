@@ -143,7 +143,8 @@ static void set_call_graph(const struct sampling *sampling, struct perf_event_at
 	} else if (sampling->call_graph == CALL_GRAPH_LBR) {
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
 					   PERF_SAMPLE_BRANCH_NO_FLAGS |
-					   PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_HW_INDEX;
+					   PERF_SAMPLE_BRANCH_NO_CYCLES |
+					   PERF_SAMPLE_BRANCH_HW_INDEX;
 	}
 #ifdef LINK_REGISTER
 	/* A leaf function has no frame, and readers find its caller here. */
@@ -184,7 +185,8 @@ struct error *sampling_apply(const struct sampling *sampling, struct event_list 
 	if (sampling->all_user && sampling->all_kernel)
 		return error_new("--all-user and --all-kernel leave nothing; give one of them");
 	if (sampling->call_graph == CALL_GRAPH_LBR && sampling->branch_filter)
-		return error_new("--call-graph lbr needs the branch stack for itself; drop -b and -j");
+		return error_new(
+			"--call-graph lbr needs the branch stack for itself; drop -b and -j");
 	for (size_t i = 0; i < list->count; i++) {
 		set_contents(sampling, list->count > 1, &list->events[i]);
 		TRY(set_rate(sampling, &list->events[i].attr));

@@ -64,18 +64,22 @@ static struct error *explain(int failure, const struct event *event,
 	case ENOSYS:
 		return error_remedy(error, "this kernel has no CONFIG_PERF_EVENTS");
 	case EMFILE:
-		return error_remedy(error, "it takes a descriptor for each thread on each CPU: raise "
-					   "'ulimit -Hn', or run with the right to load BPF");
+		return error_remedy(error,
+				    "it takes a descriptor for each thread on each CPU: raise "
+				    "'ulimit -Hn', or run with the right to load BPF");
 	case EOVERFLOW:
 		return error_remedy(error, "lower the depth, or raise kernel.perf_event_max_stack");
 	case EBADF:
-		return error_remedy(error, "the cgroup's hierarchy lacks the perf_event controller");
+		return error_remedy(error,
+				    "the cgroup's hierarchy lacks the perf_event controller");
 	}
 	if (event->attr.branch_sample_type)
-		return error_remedy(error, "branch stacks need a hardware event, such as -e cycles, "
-					   "on a CPU that records them");
+		return error_remedy(error,
+				    "branch stacks need a hardware event, such as -e cycles, "
+				    "on a CPU that records them");
 	if (event->attr.precise_ip)
-		return error_remedy(error, "this machine may lack it or its precision: try fewer :p");
+		return error_remedy(error,
+				    "this machine may lack it or its precision: try fewer :p");
 	return error_remedy(error, "this machine cannot sample it; most virtual machines have only "
 				   "software events, such as cpu-clock");
 }

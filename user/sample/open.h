@@ -20,5 +20,10 @@ struct event_place {
 MUST_CHECK struct error *event_open(struct event *event, const struct event_place *place, int *fd);
 
 /* Whether this process may sample itself, in the kernel too, or a whole CPU. */
-enum probe_scope { PROBE_USER, PROBE_KERNEL, PROBE_CPU, PROBE_HARDWARE };
+enum probe_scope {
+	PROBE_USER,
+	PROBE_KERNEL,
+	PROBE_CPU,
+	PROBE_HARDWARE
+};
 MUST_CHECK struct error *event_probe(enum probe_scope scope, int *fd);

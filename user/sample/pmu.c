@@ -33,7 +33,8 @@ struct error *pmu_bind(const char *folder, struct event *event)
 {
 	AUTO_FREE char *type_text = read_entry(folder, ".", "type");
 	AUTO_FREE char *own_cpus = read_entry(folder, ".", "cpus");
-	AUTO_FREE char *cpus = own_cpus ? must(strdup(own_cpus)) : read_entry(folder, ".", "cpumask");
+	AUTO_FREE char *cpus =
+		own_cpus ? must(strdup(own_cpus)) : read_entry(folder, ".", "cpumask");
 	struct perf_event_attr *attr = &event->attr;
 	int64_t type;
 

@@ -31,6 +31,11 @@ void ring_mark(struct ring *ring)
 	ring->mark = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 }
 
+bool ring_is_nearly_full(const struct ring *ring)
+{
+	return ring->mark - ring->control->data_tail > ring->size / 2;
+}
+
 void ring_read(struct ring *ring, void (*take)(void *context, const struct perf_event_header *),
 	       void *context)
 {

@@ -23,6 +23,9 @@ void ring_unmap(struct ring *ring);
 /* Notes how far the kernel has written. */
 void ring_mark(struct ring *ring);
 
+/* Whether, at the mark, a record may not have fitted. */
+bool ring_is_nearly_full(const struct ring *ring);
+
 /* Passes on each record up to the mark, in place where it can, and frees its room. */
 void ring_read(struct ring *ring, void (*take)(void *context, const struct perf_event_header *),
 	       void *context);

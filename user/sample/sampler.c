@@ -9,8 +9,13 @@
 #define FORMAT_LOST (1U << 4)
 #define LEAST_RING_SIZE (64 * KIB)
 
+struct descriptor {
+	int fd;
+	size_t event;
+};
+
 struct sampler {
-	int *fds; /* grown by APPEND */
+	struct descriptor *fds; /* grown by APPEND */
 	size_t fd_count;
 	struct ring *rings; /* grown by APPEND */
 	size_t ring_count;
@@ -56,14 +61,17 @@ static struct error *open_events(struct sampler *sampler, struct event_list *lis
 	for (size_t i = 0; i < list->count; i++) {
 		struct event *event = &list->events[i];
 		bool leads = event->leader == i;
-		struct event_place place = { tid, settings->cgroup_fds ? settings->cgroup_fds[i] : -1,
+		struct event_place place = { tid,
+					     settings->cgroup_fds ? settings->cgroup_fds[i] : -1,
 					     ring->cpu, leads ? -1 : leader_fd };
 		int fd = -1;
 
-		if ((leads || leader_fd >= 0) && (!event->cpus || cpus_has(event->cpus, ring->cpu))) {
+		if ((leads || leader_fd >= 0) &&
+		    (!event->cpus || cpus_has(event->cpus, ring->cpu))) {
 			TRY(event_open(event, &place, &fd));
-			*APPEND(sampler->fds, sampler->fd_count) = fd;
-			TRY(connect_event(ring, fd, settings->ring_size, settings->filter_fd, event));
+			*APPEND(sampler->fds, sampler->fd_count) = (struct descriptor){ fd, i };
+			TRY(connect_event(ring, fd, settings->ring_size, settings->filter_fd,
+					  event));
 		}
 		if (leads)
 			leader_fd = fd;
@@ -79,8 +87,8 @@ static struct error *open_cpu(struct sampler *sampler, struct event_list *list,
 
 	ring->cpu = cpu;
 	for (size_t i = 0; i < (threads ? threads->count : 1); i++) {
-		struct error *error =
-			open_events(sampler, list, settings, ring, threads ? threads->values[i] : -1);
+		struct error *error = open_events(sampler, list, settings, ring,
+						  threads ? threads->values[i] : -1);
 
 		if (error && error->code != ESRCH)
 			return error;
@@ -119,7 +127,8 @@ struct error *sampler_create(struct event_list *events, const struct sampler_set
 			return NULL;
 		}
 		sampler_destroy(sampler);
-		if (!too_large || !settings.ring_may_shrink || settings.ring_size <= LEAST_RING_SIZE)
+		if (!too_large || !settings.ring_may_shrink ||
+		    settings.ring_size <= LEAST_RING_SIZE)
 			return error;
 		error_destroy(error);
 	}
@@ -132,16 +141,19 @@ void sampler_destroy(struct sampler *sampler)
 	for (size_t i = 0; i < sampler->ring_count; i++)
 		ring_unmap(&sampler->rings[i]);
 	while (sampler->fd_count)
-		close(sampler->fds[--sampler->fd_count]);
+		close(sampler->fds[--sampler->fd_count].fd);
 	free(sampler->rings);
 	free(sampler->fds);
 	free(sampler);
 }
 
-void sampler_enable(struct sampler *sampler, bool enable)
+void sampler_enable(struct sampler *sampler, size_t event, bool enable)
 {
-	for (size_t i = 0; i < sampler->fd_count; i++)
-		ioctl(sampler->fds[i], enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	for (size_t i = 0; i < sampler->fd_count; i++) {
+		if (event == ALL_EVENTS || event == sampler->fds[i].event)
+			ioctl(sampler->fds[i].fd,
+			      enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	}
 }
 
 struct ring *sampler_rings(struct sampler *sampler, size_t *count)
@@ -159,7 +171,7 @@ uint64_t sampler_count_lost(const struct sampler *sampler)
 			uint64_t count, lost;
 		} values;
 
-		if (read(sampler->fds[i], &values, sizeof(values)) == sizeof(values))
+		if (read(sampler->fds[i].fd, &values, sizeof(values)) == sizeof(values))
 			total += values.lost;
 	}
 	return total;

@@ -26,7 +26,10 @@ MUST_CHECK struct error *sampler_create(struct event_list *events,
 					struct sampler **sampler);
 void sampler_destroy(struct sampler *sampler);
 
-void sampler_enable(struct sampler *sampler, bool enable);
+#define ALL_EVENTS SIZE_MAX
+
+/* `event` is an index into the list. */
+void sampler_enable(struct sampler *sampler, size_t event, bool enable);
 
 struct ring *sampler_rings(struct sampler *sampler, size_t *count);
 

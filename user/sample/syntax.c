@@ -40,8 +40,8 @@ static struct error *apply_modifiers(const char *letters, bool leads, struct eve
 
 	for (const char *at = letters; *at; at++) {
 		if (!strchr(MODIFIERS, *at))
-			return error_new("the modifier '%c' is not supported; use one of " MODIFIERS,
-					 *at);
+			return error_new(
+				"the modifier '%c' is not supported; use one of " MODIFIERS, *at);
 		precision += *at == 'p';
 	}
 	if (precision > 3)
@@ -68,7 +68,8 @@ static struct error *on_pmu(const char *folder, const char *terms, struct event 
 
 	for (size_t i = 0; i < ARRAY_SIZE(tracers); i++) {
 		if (text_starts_with(basename(folder), tracers[i]))
-			return error_new("hardware tracing is not supported; use perf record for it");
+			return error_new(
+				"hardware tracing is not supported; use perf record for it");
 	}
 	if (access(folder, F_OK))
 		return error_new("there is no such event, and no PMU %s", folder);

@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "cli/record_values.h"
+
+#include <ctype.h>
+#include <linux/capability.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "perfdata/compress.h"
+#include "record/source.h"
+#include "sample/syntax.h"
+
+/* These all have one signature, and not all need both its arguments. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define MAX_RING_SIZE (4 * GIB)
+#define MAX_DELAY_MS (1000LL * 86400 * 365)
+
+static struct record_settings *of(void *settings)
+{
+	return settings;
+}
+
+/* Commas, or the spaces and line ends that pidof and pgrep print. */
+static struct error *add_pids(struct pids *pids, const char *list)
+{
+	AUTO_FREE char *copy = must(strdup(list));
+	size_t before = pids->count;
+	int64_t pid;
+
+	for (char *state, *word = strtok_r(copy, ", \t\r\n", &state); word;
+	     word = strtok_r(NULL, ", \t\r\n", &state)) {
+		TRY(parse_number(word, 1, INT32_MAX, &pid));
+		pids_add(pids, (pid_t)pid);
+	}
+	return pids->count > before ? NULL
+				    : error_new("the list is empty; is the process running?");
+}
+
+RECORD_VALUE(pids)
+{
+	return add_pids(&of(settings)->target.processes, value);
+}
+
+RECORD_VALUE(tids)
+{
+	return add_pids(&of(settings)->target.threads, value);
+}
+
+RECORD_VALUE(cgroups)
+{
+	char **all = &of(settings)->target.cgroups;
+
+	free(TAKE(*all, *all ? format("%s,%s", *all, value) : format("%s", value)));
+	return NULL;
+}
+
+RECORD_VALUE(run_as)
+{
+	struct user **user = &of(settings)->run_as;
+
+	user_destroy(TAKE_PTR(*user));
+	TRY(user_create(value, user));
+	if (!has_capability(CAP_SETUID) || !has_capability(CAP_SETGID))
+		return error_new("only root can act as another user; use sudo");
+	return NULL;
+}
+
+RECORD_VALUE(source)
+{
+	for (enum source_kind kind = SOURCE_AUTO; kind <= SOURCE_BPF; kind++) {
+		if (text_is(value, source_kind_name(kind))) {
+			of(settings)->source = kind;
+			return NULL;
+		}
+	}
+	return error_new("'%s' is not auto, bpf, tracepoint, fentry or sideband", value);
+}
+
+RECORD_VALUE(events)
+{
+	return events_parse(&of(settings)->events, value, PMU_DIRECTORY);
+}
+
+RECORD_VALUE(frequency)
+{
+	return sampling_parse_frequency(&of(settings)->sampling, value);
+}
+
+RECORD_VALUE(period)
+{
+	int64_t period;
+
+	TRY(parse_number(value, 1, INT64_MAX, &period));
+	of(settings)->sampling.period = period;
+	return NULL;
+}
+
+RECORD_VALUE(frame_pointers)
+{
+	struct sampling *sampling = &of(settings)->sampling;
+
+	sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_FP;
+	return NULL;
+}
+
+RECORD_VALUE(call_graph)
+{
+	return sampling_parse_call_graph(&of(settings)->sampling, value);
+}
+
+RECORD_VALUE(any_branch)
+{
+	return set_branch_filter(settings, "any");
+}
+
+RECORD_VALUE(branch_filter)
+{
+	return sampling_parse_branch_filter(&of(settings)->sampling, value);
+}
+
+RECORD_VALUE(clock)
+{
+	if (text_is(value, "mono") || text_is(value, "monotonic") ||
+	    text_is(value, "clock_monotonic") || text_is(value, "1"))
+		return NULL;
+	return error_new("the clock '%s' is not supported: mappings are timed on CLOCK_MONOTONIC",
+			 value);
+}
+
+/* A count of pages, or a size with its unit; rounded up to a power of two, as perf does. */
+RECORD_VALUE(ring_size)
+{
+	bool has_unit = strpbrk(value, "bBkKmMgG");
+	uint64_t size, page = getpagesize();
+
+	TRY(parse_size(value, &size));
+	if (!size || size > MAX_RING_SIZE / (has_unit ? 1 : page))
+		return error_new("give from one page to 4G");
+	for (size *= has_unit ? 1 : page; page < size;)
+		page *= 2;
+	of(settings)->ring_size = page;
+	return NULL;
+}
+
+static struct error *add_toggle(struct record_settings *settings, const char *text)
+{
+	uint64_t last = settings->toggle_count ? settings->toggles[settings->toggle_count - 1] : 0;
+	int64_t milliseconds = 0;
+	uint64_t time = 0;
+
+	if (strpbrk(text, "smhSMH"))
+		TRY(parse_duration(text, &time));
+	else
+		TRY(parse_number(text, 0, MAX_DELAY_MS, &milliseconds));
+	time += milliseconds * MILLISECOND;
+	if (time < last)
+		return error_new("the times must rise");
+	*APPEND(settings->toggles, settings->toggle_count) = time;
+	return NULL;
+}
+
+/* MS, -1, or the ranges in which to sample: 10-20,30-40. */
+RECORD_VALUE(delay)
+{
+	AUTO_FREE char *copy = must(strdup(value));
+
+	of(settings)->toggle_count = 0;
+	of(settings)->starts_disabled = !text_is(value, "0");
+	if (text_is(value, "0") || text_is(value, "-1"))
+		return NULL;
+	for (char *rest = copy; rest;) {
+		char *end = strsep(&rest, ",");
+		const char *start = strsep(&end, "-");
+
+		if (!*start || (rest && !end))
+			return error_new("give milliseconds, -1, or ranges such as 10-20,30-40");
+		TRY(add_toggle(settings, start));
+		if (end)
+			TRY(add_toggle(settings, end));
+	}
+	return NULL;
+}
+
+RECORD_VALUE(level)
+{
+	int64_t level = COMPRESSION_DEFAULT_LEVEL;
+
+	if (value)
+		TRY(parse_number(value, 0, COMPRESSION_MAX_LEVEL, &level));
+	if (level && !compression_version())
+		return error_new(
+			"this bidrec was built without zstd; drop the option, or rebuild it");
+	of(settings)->level = (int)level;
+	return NULL;
+}
+
+RECORD_VALUE(no_compress)
+{
+	return set_level(settings, "0");
+}
+
+RECORD_VALUE(flush_size)
+{
+	return parse_size(value, &of(settings)->flush_size);
+}
+
+RECORD_VALUE(backlog_limit)
+{
+	TRY(parse_size(value, &of(settings)->backlog_limit));
+	return of(settings)->backlog_limit < MIB ? error_new("give at least 1M") : NULL;
+}
+
+RECORD_VALUE(max_size)
+{
+	return parse_size(value, &of(settings)->max_size);
+}
+
+/* As in perf, 5m is five minutes and 5M five megabytes. */
+static struct error *add_trigger(struct rotation_settings *rotation, const char *text)
+{
+	const char *unit = text + strspn(text, "0123456789. \t");
+	bool is_size = *unit && strchr("BKMGT", toupper((unsigned char)*unit)) && *unit != 'm' &&
+		       strncasecmp(unit, "min", 3) && !text_is(unit, "ms");
+
+	if (text_is(text, "signal")) {
+		rotation->on_signal = true;
+		return NULL;
+	}
+	if (!*unit)
+		return error_new("'%s' needs a unit: s, m or h for a time, K, M or G for a size",
+				 text);
+	if (is_size || text_is(unit, "mb") || text_is(unit, "mib")) {
+		TRY(parse_size(text, &rotation->size));
+		return rotation->size ? NULL : error_new("the size must be above 0");
+	}
+	TRY(parse_duration(text, &rotation->interval));
+	return rotation->interval < 10 * MILLISECOND ? error_new("give at least 10ms") : NULL;
+}
+
+RECORD_VALUE(switch_output)
+{
+	AUTO_FREE char *copy = must(strdup(value ?: "signal"));
+
+	of(settings)->rotation.timestamped = true;
+	for (char *rest = copy; rest;)
+		TRY(add_trigger(&of(settings)->rotation, text_trim(strsep(&rest, ","))));
+	return NULL;
+}
+
+RECORD_VALUE(max_files)
+{
+	int64_t count;
+
+	TRY(parse_number(value, 0, INT32_MAX, &count));
+	of(settings)->rotation.max_files = count;
+	return NULL;
+}
+
+RECORD_VALUE(threads)
+{
+	of(settings)->threads = value ?: "cpu";
+	return NULL;
+}
+
+RECORD_VALUE(store_limit)
+{
+	return parse_size(value, &of(settings)->store_limit);
+}
+
+RECORD_VALUE(quiet)
+{
+	log_set_level(LOG_ERROR);
+	return NULL;
+}
+
+RECORD_VALUE(verbose)
+{
+	log_set_level(LOG_DEBUG);
+	return NULL;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Turns the values of record's options into its settings, a struct record_settings. */
+#pragma once
+
+#include "base/error.h"
+
+#define RECORD_VALUE(name) MUST_CHECK struct error *set_##name(void *settings, const char *value)
+
+RECORD_VALUE(pids);
+RECORD_VALUE(tids);
+RECORD_VALUE(cgroups);
+RECORD_VALUE(run_as);
+RECORD_VALUE(source);
+RECORD_VALUE(events);
+RECORD_VALUE(frequency);
+RECORD_VALUE(period);
+RECORD_VALUE(frame_pointers);
+RECORD_VALUE(call_graph);
+RECORD_VALUE(any_branch);
+RECORD_VALUE(branch_filter);
+RECORD_VALUE(clock);
+RECORD_VALUE(ring_size);
+RECORD_VALUE(delay);
+RECORD_VALUE(level);
+RECORD_VALUE(no_compress);
+RECORD_VALUE(flush_size);
+RECORD_VALUE(backlog_limit);
+RECORD_VALUE(max_size);
+RECORD_VALUE(switch_output);
+RECORD_VALUE(max_files);
+RECORD_VALUE(threads);
+RECORD_VALUE(store_limit);
+RECORD_VALUE(quiet);
+RECORD_VALUE(verbose);

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The event loop of a recording. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/epoll.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "record/recording.h"
+#include "record/survey.h"
+
+/* Reading every process afresh may take at most this share of the time. */
+#define SURVEY_DUTY 10
+
+struct loop {
+	struct recording *recording;
+	struct buffer sightings;
+	uint64_t cut; /* everything up to this time has been drained */
+	uint64_t due; /* of the next round */
+	uint64_t round_ended, checkpoint;
+	uint64_t lost_since, next_survey; /* lost_since is NEVER if no survey is owed */
+	uint64_t next_rotation;
+	bool rotation_asked;
+	size_t toggles_done;
+};
+
+static void note_loss(struct loop *loop, struct loss loss, uint64_t *total)
+{
+	if (!loss.count)
+		return;
+	*total += loss.count;
+	writer_add_lost_mappings(loop->recording->writer, loss.count);
+	if (loop->recording->has_proc)
+		loop->lost_since = MIN(loop->lost_since, MAX(loss.since, loop->round_ended));
+}
+
+static void make_up_for_losses(struct loop *loop, bool is_last)
+{
+	if (loop->lost_since == NEVER || (loop->cut < loop->next_survey && !is_last))
+		return;
+
+	uint64_t start = clock_now();
+
+	survey_all(&loop->recording->tracker, TAKE(loop->lost_since, NEVER));
+	loop->next_survey = start + SURVEY_DUTY * (clock_now() - start);
+}
+
+/* A process can be sampled unannounced: it moved into the cgroup, or its fork was lost. */
+static void follow_samples(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+	struct processes *processes = &recording->tracker.processes;
+
+	loop->sightings.size = 0;
+	crew_take_sightings(recording->crew, &loop->sightings);
+
+	struct sighting *sightings = (struct sighting *)loop->sightings.data;
+	size_t count = loop->sightings.size / sizeof(*sightings), surveyed = 0;
+
+	processes_sighted(processes, sightings, &count);
+	for (size_t i = 0; i < count && recording->has_proc; i++) {
+		const struct process *process = processes_find(processes, sightings[i].pid);
+
+		if (sightings[i].pid == KERNEL_PID || sightings[i].last > loop->cut ||
+		    (process ? process->complete
+			     : processes_just_ended(processes, sightings[i].pid)))
+			continue;
+		survey_process(&recording->tracker, sightings[i].pid, sightings[i].first - 1);
+		sightings[surveyed++] = sightings[i];
+	}
+	processes_sighted(processes, sightings, &surveyed);
+}
+
+/* Samples are marked first and read last, so every mapping that they need is known by then. */
+static void run_round(struct loop *loop, bool is_last)
+{
+	struct recording *recording = loop->recording;
+	struct tracker *tracker = &recording->tracker;
+
+	crew_mark(recording->crew);
+	loop->cut = clock_now();
+	note_loss(loop,
+		  source_drain(recording->source, loop->cut,
+			       &(struct task_sink){ tracker_take, tracker }),
+		  &tracker->totals.lost);
+	if (is_last || loop->cut >= loop->checkpoint)
+		note_loss(loop, source_take_skips(recording->source), &tracker->totals.skipped);
+	make_up_for_losses(loop, is_last);
+	crew_read(recording->crew);
+	follow_samples(loop);
+	loop->due = tracker_advance(tracker);
+}
+
+static void show_status(const struct loop *loop)
+{
+	const struct recording *recording = loop->recording;
+	const struct tracker_totals *mappings = &recording->tracker.totals;
+	struct writer_totals written = writer_totals(recording->writer);
+	AUTO_FREE char *line = format(
+		"bidrec: %.1f s, %" PRIu64 " samples, %" PRIu64 " mappings, %s, %" PRIu64 " lost",
+		seconds(loop->cut - recording->started), recording_samples(recording),
+		mappings->mappings, size_text(written.written_bytes).text,
+		written.lost_samples + mappings->lost + mappings->skipped);
+
+	log_status(line);
+}
+
+/* A round may end only if nothing from before the previous end is still to be written. */
+static void checkpoint(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	if (MIN(tracker_oldest_waiting(&recording->tracker), loop->lost_since) >
+	    loop->round_ended) {
+		writer_end_round(recording->writer);
+		loop->round_ended = loop->cut;
+	}
+	stream_flush(writer_stream(recording->writer, 0));
+	processes_tidy(&recording->tracker.processes);
+	if (recording->resolver)
+		resolver_tidy(recording->resolver);
+	show_status(loop);
+	loop->checkpoint = loop->cut + WRITER_FLUSH_INTERVAL;
+}
+
+static void rotate_if_due(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+	const struct rotation_settings *rotation = &recording->settings->rotation;
+
+	if (!loop->rotation_asked && loop->cut < loop->next_rotation &&
+	    !(rotation->size && writer_totals(recording->writer).file_bytes >= rotation->size))
+		return;
+	if (writer_is_full(recording->writer))
+		return;
+	tracker_settle(&recording->tracker);
+	writer_rotate(recording->writer);
+	tracker_replay(&recording->tracker, TIME_BEFORE);
+	writer_begin_body(recording->writer);
+	log_info("wrote %s", writer_totals(recording->writer).path);
+	loop->rotation_asked = false;
+	while (loop->next_rotation <= loop->cut)
+		loop->next_rotation += rotation->interval;
+}
+
+static void enable_events(struct recording *recording, const char *name, bool enable)
+{
+	const struct event_list *events = &recording->settings->events;
+	size_t index = 0;
+
+	while (*name && index < events->count && strcmp(events->events[index].name, name))
+		index++;
+	if (index == events->count) {
+		log_warning("--control: there is no event %s", name);
+	} else if (recording->sampler) {
+		sampler_enable(recording->sampler, *name ? index : ALL_EVENTS, enable);
+		log_info("%s %s", *name ? name : "events", enable ? "enabled" : "disabled");
+	}
+}
+
+static void obey_control(struct recording *recording)
+{
+	const struct event_list *events = &recording->settings->events;
+	struct control_command command;
+
+	while (control_next(&recording->control, &command)) {
+		if (command.verb == CONTROL_ENABLE || command.verb == CONTROL_DISABLE)
+			enable_events(recording, command.argument, command.verb == CONTROL_ENABLE);
+		if (command.verb == CONTROL_STOP)
+			recording->ending = ENDED_BY_CONTROL;
+		for (size_t i = 0; command.verb == CONTROL_EVLIST && i < events->count; i++)
+			log_error("%s", events->events[i].name);
+		control_ack(&recording->control);
+	}
+}
+
+/* Returns when the next one is due. */
+static uint64_t obey_delays(struct loop *loop)
+{
+	const struct record_settings *settings = loop->recording->settings;
+
+	for (; loop->toggles_done < settings->toggle_count; loop->toggles_done++) {
+		uint64_t due = loop->recording->started + settings->toggles[loop->toggles_done];
+
+		if (due > clock_now())
+			return due;
+		enable_events(loop->recording, "", loop->toggles_done % 2 == 0);
+	}
+	return NEVER;
+}
+
+static void obey_signals(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	for (struct signal signal; (signal = signals_next(recording->signal_fd)).number;) {
+		if (signal.number == SIGUSR2)
+			loop->rotation_asked |= recording->settings->rotation.on_signal;
+		if (signal.number == SIGCHLD && child_check(&recording->child) &&
+		    !recording->ending)
+			recording->ending = ENDED_BY_COMMAND;
+		if (signal_ends_recording(signal.number)) {
+			recording->ending = ENDED_BY_SIGNAL;
+			recording->ending_signal = signal;
+		}
+	}
+}
+
+static void wait_for_work(struct loop *loop, uint64_t rest)
+{
+	struct recording *recording = loop->recording;
+	uint64_t due = MIN(MIN(loop->due, loop->cut + rest), obey_delays(loop));
+	struct epoll_event ready[64];
+
+	due = MIN(due, MIN(loop->checkpoint, loop->next_rotation));
+	if (loop->lost_since != NEVER)
+		due = MIN(due, loop->next_survey);
+
+	int count = epoll_wait(recording->epoll_fd, ready, ARRAY_SIZE(ready),
+			       recording->ending ? 0 : clock_timeout(MAX(due, loop->cut + 1)));
+
+	for (int i = 0; i < count; i++) {
+		if (ready[i].data.fd == recording->signal_fd)
+			obey_signals(loop);
+		else if (ready[i].data.fd == recording->control.commands)
+			obey_control(recording);
+		else if (ready[i].data.fd == writer_failure_fd(recording->writer))
+			recording->ending = ENDED_BY_WRITE_ERROR;
+	}
+	if (!recording->ending && target_has_ended(&recording->target))
+		recording->ending = ENDED_BY_TARGETS;
+}
+
+static uint64_t activity(const struct recording *recording)
+{
+	return recording->resolver ? resolver_activity(recording->resolver) : 0;
+}
+
+static void stop(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	recording->stopped = clock_now();
+	if (recording->sampler)
+		sampler_enable(recording->sampler, ALL_EVENTS, false);
+	crew_stop(recording->crew);
+	run_round(loop, true);
+	crew_count_last_losses(recording->crew);
+	tracker_settle(&recording->tracker);
+	if (recording->tracker.unwritten)
+		writer_add_lost_mappings(recording->writer, recording->tracker.unwritten);
+	log_status("");
+}
+
+void recording_run(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	uint64_t interval = settings->rotation.interval, seen_activity = 0;
+	struct loop loop = { recording, .lost_since = NEVER,
+			     .next_rotation = interval ? recording->started + interval : NEVER };
+
+	writer_begin_body(recording->writer);
+	while (!recording->ending) {
+		run_round(&loop, false);
+		if (loop.cut >= loop.checkpoint)
+			checkpoint(&loop);
+		rotate_if_due(&loop);
+		if (settings->max_size &&
+		    writer_totals(recording->writer).written_bytes >= settings->max_size)
+			recording->ending = ENDED_BY_SIZE;
+
+		uint64_t before = TAKE(seen_activity, activity(recording));
+
+		wait_for_work(&loop, source_rest(recording->source, seen_activity != before));
+	}
+	stop(&loop);
+	buffer_free(&loop.sightings);
+}

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "record/recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/log.h"
+#include "base/thread.h"
+#include "binary/store_layout.h"
+#include "maps/kernel.h"
+#include "maps/snapshot.h"
+#include "record/attach.h"
+#include "record/summary.h"
+#include "record/survey.h"
+#include "sample/open.h"
+
+#define RING_SIZE (512 * KIB)
+#define RING_SIZE_FOR_STACKS (2 * MIB)
+
+/* Otherwise a file of bidrec's could take a closed stream's number, and get its messages. */
+static void fill_standard_streams(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		;
+	close_fd(&fd);
+}
+
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static char *absolute(const char *path)
+{
+	AUTO_FREE char *here = *path == '/' ? NULL : getcwd(NULL, 0);
+
+	return here ? format("%s/%s", here, path) : must(strdup(path));
+}
+
+static struct error *start_resolver(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	const struct user *owner = settings->run_as;
+	AUTO_FREE char *cache =
+		store_directory(settings->store, owner ? owner->home : getenv("HOME"));
+
+	if (settings->no_ids)
+		return NULL;
+	if (!settings->no_store)
+		recording->stores[STORE_CACHE] = absolute(cache);
+	if (settings->bundle) {
+		recording->stores[STORE_BUNDLE] = absolute(settings->bundle);
+		TRY(error_prefix(store_prepare(settings->bundle, owner), "--bundle"));
+	}
+	return resolver_create(&(struct agent_settings){ { recording->stores[STORE_CACHE],
+							   recording->stores[STORE_BUNDLE] },
+							 owner,
+							 settings->store_limit },
+			       &recording->resolver);
+}
+
+/* Every process that bidrec starts is forked here, before it has threads or much else. */
+static struct error *start_processes(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	struct signal_state signals;
+
+	fill_standard_streams();
+	TRY(signals_take_over(&signals, &recording->signal_fd));
+	if (settings->command)
+		TRY(child_start(
+			&recording->child,
+			&(struct child_settings){ settings->command, &signals, settings->run_as,
+						  destination_is_stdout(settings->output) }));
+	raise_descriptor_limit();
+	TRY(target_open(&recording->target, settings, recording->child.pid));
+	if (settings->threads)
+		TRY(crew_plan(settings->threads, &recording->target.sampled, &recording->plan));
+	if (settings->control)
+		TRY(control_open(&recording->control, settings->control));
+	return start_resolver(recording);
+}
+
+/* The machine's first per-task event waits for an RCU grace period. This one waits alongside. */
+static void *open_first_event(void *fd)
+{
+	error_destroy(event_probe(PROBE_USER, fd));
+	return NULL;
+}
+
+static struct error *start_sampler(struct recording *recording, bool *filtered)
+{
+	struct record_settings *settings = recording->settings;
+	bool has_stacks = settings->sampling.call_graph == CALL_GRAPH_DWARF;
+	struct sampler_settings sampler = {
+		&recording->target.sampled,
+		.cgroup_fds = recording->target.cgroup_fds,
+		.filter_fd = source_filter_fd(recording->source),
+		.enable_on_exec = !settings->starts_disabled,
+		.ring_size = settings->ring_size
+				     ?: has_stacks ? RING_SIZE_FOR_STACKS
+						   : RING_SIZE,
+		.ring_may_shrink = !settings->ring_size,
+	};
+
+	if (settings->no_samples)
+		return NULL;
+	TRY(attach(&recording->target, &settings->events, false, &sampler, &recording->sampler));
+	*filtered = sampler.filter_fd >= 0;
+	return NULL;
+}
+
+static struct error *start_events(struct recording *recording, bool *filtered)
+{
+	const struct record_settings *settings = recording->settings;
+	struct source_settings source = { settings->source, !settings->no_ids,
+					  recording->tracker.data_mappings,
+					  recording->stores[STORE_CACHE] || settings->bundle };
+	AUTO_CLOSE int first_event = -1;
+	pthread_t opener;
+	bool opening = recording->target.kind < TARGET_CGROUPS && !settings->no_samples &&
+		       !pthread_create(&opener, NULL, open_first_event, &first_event);
+	struct error *error = source_create(&source, &recording->target, &recording->source);
+
+	if (opening)
+		pthread_join(opener, NULL);
+	TRY(error);
+
+	const char *why_no_bpf = source_why_no_bpf(recording->source);
+
+	recording->source_kind = source_kind(recording->source);
+	recording->why_no_bpf = why_no_bpf ? must(strdup(why_no_bpf)) : NULL;
+	TRY(start_sampler(recording, filtered));
+	return target_check(&recording->target);
+}
+
+static struct error *start_writer(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+
+	TRY(writer_create(
+		&(struct writer_settings){
+			settings->output, &settings->events, settings->argv, settings->run_as,
+			settings->level, settings->flush_size, settings->backlog_limit,
+			recording->plan.count, settings->rotation.timestamped,
+			settings->rotation.max_files,
+			.binaries_stored = recording->stores[STORE_CACHE] || settings->bundle },
+		&recording->writer));
+	recording->tracker.writer = recording->writer;
+	recording->tracker.resolver = recording->tracker.processes.resolver = recording->resolver;
+	return summary_open(recording);
+}
+
+static struct error *start_watching(struct recording *recording, bool filtered)
+{
+	int epoll_fd = recording->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	const int fds[] = { recording->signal_fd, writer_failure_fd(recording->writer),
+			    recording->control.commands,
+			    recording->resolver ? channel_fd(resolver_channel(recording->resolver))
+						: -1 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		TRY(watch_edges(epoll_fd, fds[i]));
+	for (size_t i = 0; i < recording->target.watch_count; i++)
+		TRY(watch_edges(epoll_fd, recording->target.watches[i].pidfd));
+	TRY(source_watch(recording->source, epoll_fd));
+	return crew_create(&(struct crew_settings){ &recording->plan, &recording->settings->events,
+						    recording->sampler, recording->writer, filtered,
+						    epoll_fd },
+			   &recording->crew);
+}
+
+static void describe_kernel(struct recording *recording)
+{
+	const struct event_list *events = &recording->settings->events;
+	bool samples_kernel = false;
+
+	for (size_t i = 0; i < events->count; i++)
+		samples_kernel |= !events->events[i].attr.exclude_kernel;
+	if (samples_kernel)
+		recording->kernel_hidden =
+			!kernel_snapshot(&(struct task_sink){ tracker_take, &recording->tracker });
+}
+
+/* The source is live and sampling is not, so there is no gap, and no sample comes too early. */
+static struct error *describe_targets(struct recording *recording)
+{
+	AUTO_PIDS struct pids running = { 0 };
+	struct error *no_proc = snapshot_check_proc();
+	pid_t command = recording->child.pid;
+
+	recording->has_proc = !no_proc;
+	error_destroy(no_proc);
+	describe_kernel(recording);
+	if (recording->target.kind == TARGET_COMMAND)
+		tracker_take(&recording->tracker,
+			     &(struct task_event){ TASK_RENAME, command, command,
+						   .comm = "bidrec-exec" });
+	target_list_processes(&recording->target, &running);
+	for (size_t i = 0; i < running.count; i++) {
+		int result = survey_process(&recording->tracker, running.values[i], TIME_BEFORE);
+
+		if (result == -EACCES && recording->target.watch_count)
+			return error_remedy(error_errno(-result, "cannot read /proc/%d/maps",
+							running.values[i]),
+					    "use sudo, or CAP_SYS_PTRACE");
+	}
+	return NULL;
+}
+
+static struct error *start(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	bool filtered = false;
+
+	recording->tracker.data_mappings = settings->sampling.call_graph == CALL_GRAPH_DWARF;
+	TRY(start_processes(recording));
+	TRY(start_events(recording, &filtered));
+	TRY(start_writer(recording));
+	TRY(start_watching(recording, filtered));
+	TRY(describe_targets(recording));
+	if (recording->sampler && !settings->starts_disabled &&
+	    recording->target.kind != TARGET_COMMAND)
+		sampler_enable(recording->sampler, ALL_EVENTS, true);
+	recording->started = clock_now();
+	if (recording->child.pid)
+		TRY(child_release(&recording->child));
+	writer_publish(recording->writer);
+	return NULL;
+}
+
+/* The file is finished first. The stores and the command may take longer. */
+static struct error *finish(struct recording *recording)
+{
+	struct channel *channel =
+		recording->resolver ? resolver_channel(recording->resolver) : NULL;
+
+	tracker_free(&recording->tracker);
+	if (channel)
+		channel_close(channel);
+
+	struct error *error = writer_finish(recording->writer);
+
+	source_destroy(TAKE_PTR(recording->source));
+	child_end(&recording->child, recording->ending_signal, recording->signal_fd);
+	recording->stores_complete = !channel || channel_wait(channel, recording->store_totals);
+	recording->finished = clock_now();
+	return error;
+}
+
+static void release(struct recording *recording)
+{
+	child_end(&recording->child, (struct signal){ 0 }, recording->signal_fd);
+	crew_destroy(recording->crew);
+	tracker_settle(&recording->tracker);
+	tracker_free(&recording->tracker);
+	writer_destroy(recording->writer);
+	sampler_destroy(recording->sampler);
+	source_destroy(recording->source);
+	resolver_destroy(recording->resolver);
+	control_close(&recording->control);
+	target_close(&recording->target);
+	close_fd(&recording->signal_fd);
+	close_fd(&recording->epoll_fd);
+	close_fd(&recording->summary_fd);
+	for (int role = 0; role < STORE_ROLES; role++)
+		free(recording->stores[role]);
+	free(recording->plan.shifts);
+	free(recording->why_no_bpf);
+}
+
+struct error *record(struct record_settings *settings, int *status)
+{
+	AUTO(release)
+	struct recording recording = {
+		settings, -1, -1, -1, .control = CONTROL_NONE, .launched = clock_now()
+	};
+	struct error *error = start(&recording);
+
+	if (error && recording.child.ended) {
+		log_error("%s", error->message);
+		error_destroy(error);
+		*status = recording.child.status;
+		return NULL;
+	}
+	TRY(error);
+	recording_run(&recording);
+	error = finish(&recording);
+	/* A command that only timed the recording of others does not fail by being cut short. */
+	if (recording.ending == ENDED_BY_COMMAND || recording.target.kind == TARGET_COMMAND)
+		*status = recording.child.status;
+	return summary_report(&recording, error, *status);
+}
+
+uint64_t recording_samples(const struct recording *recording)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < recording->settings->events.count; i++)
+		total += crew_samples(recording->crew, i);
+	return total;
+}

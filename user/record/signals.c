@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "record/signals.h"
+
+#include <errno.h>
+#include <sys/signalfd.h>
+
+struct error *signals_take_over(struct signal_state *before, int *fd)
+{
+	const struct sigaction ignore = { .sa_handler = SIG_IGN },
+			       usual = { .sa_handler = SIG_DFL };
+	struct sigaction hangup;
+	sigset_t taken;
+
+	sigemptyset(&taken);
+	sigaddset(&taken, SIGINT);
+	sigaddset(&taken, SIGTERM);
+	sigaddset(&taken, SIGCHLD);
+	sigaddset(&taken, SIGUSR2);
+	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&taken, SIGHUP);
+	sigprocmask(SIG_BLOCK, &taken, &before->mask);
+	sigaction(SIGCHLD, &usual, &before->child);
+	sigaction(SIGPIPE, &ignore, &before->pipe);
+	sigaction(SIGXFSZ, &ignore, &before->file_size);
+	*fd = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
+	return *fd < 0 ? error_errno(errno, "cannot create a signalfd") : NULL;
+}
+
+void signals_restore(const struct signal_state *before)
+{
+	sigaction(SIGCHLD, &before->child, NULL);
+	sigaction(SIGPIPE, &before->pipe, NULL);
+	sigaction(SIGXFSZ, &before->file_size, NULL);
+	sigprocmask(SIG_SETMASK, &before->mask, NULL);
+}
+
+struct signal signals_next(int fd)
+{
+	struct signalfd_siginfo info;
+
+	if (read(fd, &info, sizeof(info)) != sizeof(info))
+		return (struct signal){ 0 };
+	return (struct signal){ (int)info.ssi_signo, info.ssi_code == SI_KERNEL };
+}

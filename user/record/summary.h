@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What a recording tells its user at the end: a few lines, and with --summary, JSON. */
+#pragma once
+
+#include "record/recording.h"
+
+/* Opens the file of --summary, so that a bad path fails before anything is recorded. */
+MUST_CHECK struct error *summary_open(struct recording *recording);
+
+/* Takes over `error`, and returns it, or the reason that --strict fails. */
+MUST_CHECK struct error *summary_report(struct recording *recording, struct error *error,
+					int status);

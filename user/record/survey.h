@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Reads processes from /proc into the tracker: on attaching, and after events were lost. */
+#pragma once
+
+#include "record/tracker.h"
+
+/*
+ * `since` is TIME_BEFORE at the start. Later it is the time from which the process's events may be
+ * missing. Returns 0 or a negative errno value.
+ */
+int survey_process(struct tracker *tracker, uint32_t pid, uint64_t since);
+
+/* The same for every process that is known. */
+void survey_all(struct tracker *tracker, uint64_t since);
