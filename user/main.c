@@ -1,12 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/log.h"
 #include "cli/commands.h"
+#include "perfdata/compress.h"
+
+static void print_version(void)
+{
+	printf("bidrec %s\n", BIDREC_VERSION);
+	printf("sources: tracepoint, fentry, sideband\n");
+	printf("zstd: %s\n", compression_version() ?: "not built in");
+	printf("linked: %s\n", getauxval(AT_BASE) ? "dynamically" : "statically");
+}
 
 static struct error *dispatch(int argc, char **argv, int *status)
 {
+	if (argc == 2 && (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))) {
+		print_version();
+		return NULL;
+	}
 	for (const struct command *const *command = commands; argc > 1 && *command; command++) {
 		if (!strcmp(argv[1], (*command)->name))
 			return (*command)->run(argc - 1, argv + 1, status);

@@ -21,6 +21,11 @@ struct mmap2_record {
 	char path[];
 };
 
+static inline bool is_mmap_record(const struct perf_event_header *header)
+{
+	return header->type == PERF_RECORD_MMAP || header->type == PERF_RECORD_MMAP2;
+}
+
 /*
  * Reads an aligned MMAP or MMAP2 record; false if it is damaged. The path points into the record.
  * The time is set if `timed`: if the record's trailer starts with TID and TIME.

@@ -2,6 +2,5 @@
 #include "cli/commands.h"
 
 const struct command *const commands[] = {
-	&record_command,
-	NULL,
+	&record_command, &list_command, &decompress_command, &doctor_command, NULL,
 };

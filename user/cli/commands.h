@@ -4,6 +4,8 @@
 
 #include "cli/options.h"
 
+#define DEFAULT_RECORDING "perf.data"
+
 extern const struct command record_command;
 extern const struct command list_command;
 extern const struct command decompress_command;

@@ -43,7 +43,8 @@ static void print_help(const struct command *command)
 	print_option(&(struct option_spec){ "help", 'h', .help = "show this text" });
 	if (command != commands[0])
 		return;
-	printf("\nCommands (record is the default; each has its own --help):\n");
+	printf("\nCommands (record is the default; each has its own --help, and there is "
+	       "--version):\n");
 	for (const struct command *const *other = commands; *other; other++)
 		printf("  %-12s%s\n", (*other)->name, (*other)->summary);
 }

@@ -135,7 +135,7 @@ static const struct option_spec options[] = {
 struct record_settings record_defaults(void)
 {
 	return (struct record_settings){
-		.output = "perf.data",
+		.output = DEFAULT_RECORDING,
 		.level = compression_version() ? COMPRESSION_DEFAULT_LEVEL : 0,
 		.flush_size = WRITER_DEFAULT_FLUSH_SIZE,
 		.backlog_limit = BACKLOG_DEFAULT_LIMIT,

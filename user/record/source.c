@@ -106,8 +106,7 @@ static struct error *start(struct source *source, const struct source_settings *
 		source->bpf_refusal = error_first(source->bpf_refusal, error);
 	}
 	if (settings->kind != SOURCE_AUTO && settings->kind != SOURCE_SIDEBAND)
-		return error_prefix(TAKE_PTR(source->bpf_refusal), "cannot use the source %s",
-				    source_kind_name(settings->kind));
+		return error_prefix(TAKE_PTR(source->bpf_refusal), "cannot use BPF");
 	return start_sideband(source, settings, target);
 }
 

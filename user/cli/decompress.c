@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "perfdata/plain.h"
+
+struct settings {
+	const char *output;
+	bool quiet;
+};
+
+static const struct option_spec options[] = {
+	{ "output", 'o', "FILE", "the file to write", OPTION_FIELD(struct settings, output) },
+	{ "quiet", 'q', NULL, "print only errors", OPTION_FIELD(struct settings, quiet) },
+};
+
+static struct error *run(int argc, char **argv, int *status)
+{
+	struct settings settings = { 0 };
+	uint64_t size;
+	int first;
+
+	(void)status;
+	TRY(options_parse(&decompress_command, argc, argv, &settings, &first));
+	if (first == OPTIONS_ANSWERED)
+		return NULL;
+	if (argc - first > 1 || !settings.output)
+		return error_new("give one recording and an output: bidrec decompress FILE -o OUT");
+	if (settings.quiet)
+		log_set_level(LOG_ERROR);
+
+	AUTO_READER struct reader reader;
+
+	TRY(reader_open(&reader, argv[first] ?: DEFAULT_RECORDING));
+	TRY(write_plain(&reader, settings.output, &size));
+	log_info("wrote %s to %s", size_text(size).text, settings.output);
+	return NULL;
+}
+
+const struct command decompress_command = {
+	"decompress", "[FILE] -o OUT",	   "Write a recording as one plain perf.data.",
+	options,      ARRAY_SIZE(options), .run = run,
+};

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "perfdata/inventory.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "perfdata/names.h"
+
+static void free_all(struct listed_binary **table)
+{
+	struct listed_binary *binary = *table;
+
+	HASH_CLEAR(hh, *table);
+	while (binary)
+		free(TAKE(binary, binary->hh.next));
+}
+
+void inventory_free(struct inventory *inventory)
+{
+	free_all(&inventory->binaries);
+	free_all(&inventory->table);
+}
+
+static struct listed_binary *new_binary(const struct build_id *id, const char *path)
+{
+	struct listed_binary *binary = must(calloc(1, sizeof(*binary) + strlen(path) + 1));
+
+	binary->id = *id;
+	strcpy(binary->path, path);
+	return binary;
+}
+
+static void count(struct inventory *inventory, const struct build_id *id, const char *path,
+		  uint64_t mappings)
+{
+	struct listed_binary *wanted = new_binary(id, path), *found;
+	size_t key_size = sizeof(*id) + strlen(path);
+
+	HASH_FIND(hh, inventory->binaries, &wanted->id, key_size, found);
+	if (found)
+		free(wanted);
+	else
+		HASH_ADD(hh, inventory->binaries, id, key_size, wanted);
+	(found ?: wanted)->mappings += mappings;
+}
+
+struct error *inventory_read_table(struct inventory *inventory, const struct reader *reader)
+{
+	struct listed_binary *entry;
+	struct build_id id;
+	const char *path;
+
+	for (size_t at = 0;;) {
+		TRY(reader_next_build_id(reader, &at, &id, &path));
+		if (!path)
+			return NULL;
+		HASH_FIND_STR(inventory->table, path, entry);
+		if (!entry) {
+			entry = new_binary(&id, path);
+			HASH_ADD_STR(inventory->table, path, entry);
+		}
+		entry->id = id;
+	}
+}
+
+const struct build_id *inventory_id_of(const struct inventory *inventory,
+				       const struct mapping *mapping)
+{
+	const struct listed_binary *entry;
+
+	HASH_FIND_STR(inventory->table, names_table_path(mapping->path), entry);
+	return mapping->id.size || !entry ? &mapping->id : &entry->id;
+}
+
+static bool is_binary(const struct task_event *event)
+{
+	const struct mapping *mapping = &event->mapping;
+	bool has_path = mapping->path[0] == '/' && mapping->path[1] != '/';
+
+	return mapping->id.size || event->pid == KERNEL_PID || !strcmp(mapping->path, VDSO_NAME) ||
+	       (has_path && mapping->prot & PROT_EXEC);
+}
+
+/* In a pipe the table's entries may come after the mappings, so they are matched at the end. */
+static void apply_table(struct inventory *inventory)
+{
+	struct listed_binary *counted = TAKE_PTR(inventory->binaries);
+
+	for (const struct listed_binary *binary = counted; binary; binary = binary->hh.next)
+		count(inventory,
+		      inventory_id_of(inventory,
+				      &(struct mapping){ .id = binary->id, .path = binary->path }),
+		      binary->path, binary->mappings);
+	free_all(&counted);
+	for (const struct listed_binary *entry = inventory->table; entry; entry = entry->hh.next)
+		count(inventory, &entry->id, entry->path, 0);
+}
+
+struct error *inventory_read(struct inventory *inventory, struct reader *reader)
+{
+	for (struct task_event event;;) {
+		TRY(reader_next_mapping(reader, &event));
+		if (!event.mapping.path)
+			break;
+		if (is_binary(&event))
+			count(inventory, &event.mapping.id, names_table_path(event.mapping.path),
+			      1);
+	}
+	TRY(inventory_read_table(inventory, reader));
+	apply_table(inventory);
+	return NULL;
+}

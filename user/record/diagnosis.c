@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "record/diagnosis.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/capability.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/io.h"
+#include "binary/store_layout.h"
+#include "maps/kernel.h"
+#include "maps/snapshot.h"
+#include "perfdata/compress.h"
+#include "record/source.h"
+#include "sample/open.h"
+
+/* Takes over `error`. Returns whether it works. */
+static bool note(struct diagnosis *diagnosis, const char *key, const char *title,
+		 struct error *error)
+{
+	char *problem = error ? TAKE_PTR(error->message) : NULL;
+
+	*APPEND(diagnosis->findings, diagnosis->count) = (struct finding){ key, title, problem };
+	error_destroy(error);
+	return !problem;
+}
+
+static struct error *try_event(enum probe_scope scope)
+{
+	AUTO_CLOSE int fd = -1;
+
+	return event_probe(scope, &fd);
+}
+
+static struct error *try_source(enum source_kind kind, bool *reads_ids)
+{
+	const struct record_settings settings = { .command = (char *[]){ "", NULL } };
+	AUTO(target_close) struct target self = { 0 };
+	struct source *source;
+
+	TRY(target_open(&self, &settings, getpid()));
+	TRY(source_create(&(struct source_settings){ kind, .read_ids = true }, &self, &source));
+	*reads_ids = source_reads_ids(source);
+	source_destroy(source);
+	return NULL;
+}
+
+static void check_sources(struct diagnosis *diagnosis)
+{
+	static const char *const titles[] = {
+		[SOURCE_TRACEPOINT] = "mappings from BPF tracepoints",
+		[SOURCE_FENTRY] = "mappings from BPF trampolines",
+		[SOURCE_SIDEBAND] = "mappings from side-band records",
+	};
+	bool bpf_reads_ids = false;
+
+	for (enum source_kind kind = SOURCE_TRACEPOINT; kind <= SOURCE_SIDEBAND; kind++) {
+		bool reads_ids = false;
+
+		if (note(diagnosis, source_kind_name(kind), titles[kind],
+			 try_source(kind, &reads_ids)) &&
+		    !diagnosis->source) {
+			diagnosis->source = kind;
+			bpf_reads_ids = reads_ids;
+		}
+	}
+	note(diagnosis, "ids_in_bpf", "ids read as files are mapped",
+	     bpf_reads_ids ? NULL
+			   : error_new("this needs a BPF source that can read the page cache; the "
+				       "loader reads ids instead, and misses files that go first"));
+}
+
+static void ignore_event(void *context, const struct task_event *event)
+{
+	(void)context;
+	(void)event;
+}
+
+static struct error *try_kernel_symbols(void)
+{
+	if (kernel_snapshot(&(struct task_sink){ ignore_event }))
+		return NULL;
+
+	long level = kernel_sysctl("kptr_restrict", 0);
+
+	return error_new("/proc/kallsyms hides addresses (kernel.kptr_restrict is %ld); %s", level,
+			 level > 1
+				 ? "run 'sysctl kernel.kptr_restrict=1', and use sudo or CAP_SYSLOG"
+				 : "use sudo or CAP_SYSLOG (docker run --cap-add SYSLOG)");
+}
+
+static struct error *try_mapped_files(void)
+{
+	if (has_capability(CAP_SYS_ADMIN) || has_capability(CAP_CHECKPOINT_RESTORE))
+		return NULL;
+	return error_new("/proc/PID/map_files needs sudo or CAP_CHECKPOINT_RESTORE; without it, a "
+			 "library that is deleted while mapped cannot be read");
+}
+
+static struct error *try_other_users(void)
+{
+	if (has_capability(CAP_SYS_PTRACE) && has_capability(CAP_DAC_READ_SEARCH))
+		return NULL;
+	return error_new(
+		"use sudo, or CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH (docker run --pid host "
+		"--cap-add SYS_PTRACE --cap-add DAC_READ_SEARCH)");
+}
+
+/* Looks at the nearest folder that exists, so that it creates nothing. */
+static struct error *try_store(void)
+{
+	AUTO_FREE char *store = store_directory(NULL, getenv("HOME"));
+	AUTO_FREE char *nearest = must(strdup(store));
+
+	for (char *slash; access(nearest, F_OK) && (slash = strrchr(nearest, '/'));)
+		*slash = '\0';
+	if (!faccessat(AT_FDCWD, *nearest ? nearest : "/", W_OK, AT_EACCESS))
+		return NULL;
+	return error_new("cannot write to %s; choose another with --buildid-dir, or use -N", store);
+}
+
+void diagnose(struct diagnosis *diagnosis)
+{
+	*diagnosis = (struct diagnosis){ 0 };
+
+	bool samples =
+		note(diagnosis, "user_samples", "samples of own programs", try_event(PROBE_USER));
+
+	note(diagnosis, "kernel_samples", "samples in the kernel", try_event(PROBE_KERNEL));
+	note(diagnosis, "whole_machine", "the whole machine (-a, -C, -G)", try_event(PROBE_CPU));
+	note(diagnosis, "hardware_events", "hardware events", try_event(PROBE_HARDWARE));
+	check_sources(diagnosis);
+	note(diagnosis, "attach", "running processes (-p)", snapshot_check_proc());
+	note(diagnosis, "other_users", "other users' processes", try_other_users());
+	note(diagnosis, "deleted_files", "deleted libraries", try_mapped_files());
+	note(diagnosis, "kernel_symbols", "names of kernel functions", try_kernel_symbols());
+	note(diagnosis, "store", "the symbol store", try_store());
+	note(diagnosis, "compression", "compression",
+	     compression_version() ? NULL : error_new("built with ZSTD=0; rebuild without it"));
+	diagnosis->can_record = samples && diagnosis->source;
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+	for (size_t i = 0; i < diagnosis->count; i++)
+		free(diagnosis->findings[i].problem);
+	free(diagnosis->findings);
+}
