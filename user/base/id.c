@@ -15,7 +15,12 @@ struct build_id id_from_bytes(const void *bytes, size_t size)
 
 bool id_equal(const struct build_id *a, const struct build_id *b)
 {
-	return !memcmp(a, b, sizeof(*a));
+	return !id_compare(a, b);
+}
+
+int id_compare(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct build_id));
 }
 
 struct short_text id_text(const struct build_id *id)

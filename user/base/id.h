@@ -7,6 +7,8 @@
 
 struct build_id id_from_bytes(const void *bytes, size_t size);
 bool id_equal(const struct build_id *a, const struct build_id *b);
+/* For qsort() and tsearch(). */
+int id_compare(const void *a, const void *b);
 struct short_text id_text(const struct build_id *id);
 
 /* The id among a run of ELF notes, as the kernel shows them in sysfs. Its size is 0 if none. */

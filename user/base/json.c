@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "base/json.h"
 
+#include <math.h>
+
 #include "base/text.h"
 
 void json_cleanup(struct json_object **object)
@@ -16,6 +18,13 @@ struct json_object *json_text(const char *text)
 	AUTO_FREE char *safe = text_escape(text);
 
 	return must(json_object_new_string(safe));
+}
+
+struct json_object *json_real(double value)
+{
+	AUTO_FREE char *digits = format("%.9g", value);
+
+	return isnan(value) ? NULL : must(json_object_new_double_s(value, digits));
 }
 
 static struct json_object *set(struct json_object *object, const char *key,
@@ -37,9 +46,7 @@ void json_set_count(struct json_object *object, const char *key, uint64_t value)
 
 void json_set_real(struct json_object *object, const char *key, double value)
 {
-	AUTO_FREE char *digits = format("%.6f", value);
-
-	set(object, key, json_object_new_double_s(value, digits));
+	json_object_object_add(object, key, json_real(value));
 }
 
 void json_set_bool(struct json_object *object, const char *key, bool value)

@@ -12,6 +12,9 @@ void json_cleanup(struct json_object **object);
 /* A string that is valid UTF-8 whatever bytes `text` holds (see text_escape), or null. */
 struct json_object *json_text(const char *text);
 
+/* A number, or null for NAN. */
+struct json_object *json_real(double value);
+
 void json_set_text(struct json_object *object, const char *key, const char *text);
 void json_set_count(struct json_object *object, const char *key, uint64_t value);
 void json_set_real(struct json_object *object, const char *key, double value);

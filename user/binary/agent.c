@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "base/buffer.h"
@@ -180,12 +181,15 @@ static void accept_request(struct agent *agent, const struct request *request, s
 
 static void finish(struct agent *agent)
 {
-	uint64_t stuck = lanes_wait(agent->lanes, ANSWER_TIMEOUT);
-	struct reply reply = { .outcome = stuck ? OUTCOME_NO_ANSWER : OUTCOME_PENDING };
+	struct reply reply = { .report.finished = !lanes_wait(agent->lanes, ANSWER_TIMEOUT) };
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	reply.report.peak_memory = usage.ru_maxrss * KIB;
 
 	for (int role = 0; role < STORE_ROLES; role++) {
 		if (agent->stores.by_role[role])
-			reply.totals[role] = store_totals(agent->stores.by_role[role]);
+			reply.report.stores[role] = store_totals(agent->stores.by_role[role]);
 	}
 	answer(agent, &reply, "");
 }

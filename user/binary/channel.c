@@ -182,18 +182,16 @@ void channel_close(struct channel *channel)
 	shutdown(channel->socket, SHUT_WR);
 }
 
-bool channel_wait(struct channel *channel, struct store_totals totals[STORE_ROLES])
+struct agent_report channel_wait(struct channel *channel)
 {
 	const struct reply *reply = channel->reply;
 
 	while (recv(channel->socket, channel->reply, MESSAGE_MAX, 0) > 0) {
 		if (reply->token)
 			continue;
-		memcpy(totals, reply->totals, sizeof(reply->totals));
-		if (reply->outcome != OUTCOME_NO_ANSWER)
-			return true;
-		channel->agent = 0;
-		break;
+		if (!reply->report.finished)
+			channel->agent = 0;
+		return reply->report;
 	}
-	return false;
+	return (struct agent_report){ 0 };
 }

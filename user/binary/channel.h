@@ -35,5 +35,5 @@ uint64_t channel_deadline(const struct channel *channel);
 /* Tells the agent that no more is coming. No call may be open. */
 void channel_close(struct channel *channel);
 
-/* Waits until the stores are complete. Returns false if the agent could not finish. */
-bool channel_wait(struct channel *channel, struct store_totals totals[STORE_ROLES]);
+/* Waits until the stores are complete, or the agent gives up. */
+struct agent_report channel_wait(struct channel *channel);

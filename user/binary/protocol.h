@@ -66,15 +66,22 @@ enum store_role {
 	STORE_ROLES
 };
 
+/* The agent's last word. */
+struct agent_report {
+	struct store_totals stores[STORE_ROLES];
+	uint64_t peak_memory;
+	bool finished; /* no file system left it waiting */
+};
+
 struct reply {
 	uint64_t token;
 	enum outcome outcome;
 	struct build_id id;
-	uint64_t base;	      /* where the ELF file starts, inside the mapped one */
-	bool path_misleads;   /* the path is another file, or none, for the recorder */
-	struct range matched; /* for OP_COMPARE; empty if there is no match */
-	struct store_totals totals[STORE_ROLES]; /* in the last reply, whose token is 0 */
-	char copy_path[];			 /* where a file with no id will be stored, or "" */
+	uint64_t base;		    /* where the ELF file starts, inside the mapped one */
+	bool path_misleads;	    /* the path is another file, or none, for the recorder */
+	struct range matched;	    /* for OP_COMPARE; empty if there is no match */
+	struct agent_report report; /* in the last reply, whose token is 0 */
+	char copy_path[];	    /* where a file with no id will be stored, or "" */
 };
 
 #define MESSAGE_MAX (sizeof(struct request) + sizeof(struct reply) + 2 * PATH_MAX)

@@ -277,15 +277,15 @@ struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid)
 
 static void take_match(struct call *call, const struct reply *reply)
 {
-	struct comparison *comparison = (struct comparison *)call;
+	struct text_check *check = (struct text_check *)call;
 
-	comparison->pending = false;
+	check->pending = false;
 	if (reply)
-		comparison->matched = reply->matched;
+		check->matched = reply->matched;
 }
 
 void resolver_compare(struct binary *binary, const struct range *loaded,
-		      const struct task_event *event, struct comparison *comparison)
+		      const struct task_event *event, struct text_check *check)
 {
 	size_t size = sizeof(struct request) + strlen(binary->path) + 1;
 	AUTO_FREE struct request *request = memcpy(must(malloc(size)), binary->request, size);
@@ -298,8 +298,8 @@ void resolver_compare(struct binary *binary, const struct range *loaded,
 	request->mapped = *loaded;
 	request->executable = false;
 	request->memory = (struct range){ event->mapping.start, event->mapping.end };
-	*comparison = (struct comparison){ .call.done = take_match, .pending = true };
-	channel_send(binary->resolver->channel, request, &comparison->call);
+	*check = (struct text_check){ .call.done = take_match, .pending = true };
+	channel_send(binary->resolver->channel, request, &check->call);
 }
 
 void resolver_tidy(struct resolver *resolver)

@@ -27,7 +27,7 @@ struct binary {
 };
 
 /* A comparison of a process's memory with a binary's text. */
-struct comparison {
+struct text_check {
 	struct call call;
 	bool pending;
 	struct range matched;
@@ -62,7 +62,7 @@ static inline bool binary_is_elf(const struct binary *binary)
 
 /* Asks whether the memory that `event` maps holds the text of `binary`, last mapped as `loaded`. */
 void resolver_compare(struct binary *binary, const struct range *loaded,
-		      const struct task_event *event, struct comparison *comparison);
+		      const struct task_event *event, struct text_check *check);
 
 /* Forgets binaries that have long been out of use. */
 void resolver_tidy(struct resolver *resolver);

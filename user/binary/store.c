@@ -195,17 +195,12 @@ static int write_entry(struct store *store, const struct addition *addition)
 	return result || !entry->linked ? result : write_link(root, &entry->id, name);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(struct build_id));
-}
-
 static void leave_out(struct store *store, const struct build_id *id, uint64_t *counter)
 {
 	LOCKED(&store->mutex);
-	if (id->size && tfind(id, &store->left_out, compare_ids))
+	if (id->size && tfind(id, &store->left_out, id_compare))
 		return;
-	must(tsearch(memcpy(NEW(struct build_id), id, sizeof(*id)), &store->left_out, compare_ids));
+	must(tsearch(memcpy(NEW(struct build_id), id, sizeof(*id)), &store->left_out, id_compare));
 	++*counter;
 }
 

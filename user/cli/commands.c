@@ -2,5 +2,6 @@
 #include "cli/commands.h"
 
 const struct command *const commands[] = {
-	&record_command, &list_command, &decompress_command, &doctor_command, NULL,
+	&record_command,  &list_command,   &decompress_command,
+	&compare_command, &doctor_command, NULL,
 };

@@ -49,18 +49,30 @@ static void print_help(const struct command *command)
 		printf("  %-12s%s\n", (*other)->name, (*other)->summary);
 }
 
+static size_t spec_count(const struct command *command)
+{
+	return command->option_count + (command->inherits ? command->inherits->option_count : 0);
+}
+
+static const struct option_spec *spec_at(const struct command *command, size_t index)
+{
+	return index < command->option_count
+		       ? &command->options[index]
+		       : &command->inherits->options[index - command->option_count];
+}
+
 /* Returns getopt's table, and builds its string of letters. */
 static struct option *getopt_tables(const struct command *command, struct buffer *letters)
 {
-	struct option *table = NEW_ARRAY(struct option, command->option_count + 2);
+	struct option *table = NEW_ARRAY(struct option, spec_count(command) + 2);
 	size_t count = 0;
 
 	if (command->runs_command)
 		buffer_add(letters, "+", 1);
 	buffer_add(letters, ":h", 2);
 	table[count++] = (struct option){ "help", no_argument, NULL, 'h' };
-	for (size_t i = 0; i < command->option_count; i++) {
-		const struct option_spec *spec = &command->options[i];
+	for (size_t i = 0; i < spec_count(command); i++) {
+		const struct option_spec *spec = spec_at(command, i);
 
 		if (spec->heading)
 			continue;
@@ -75,15 +87,16 @@ static struct option *getopt_tables(const struct command *command, struct buffer
 	return table;
 }
 
-static const struct option_spec *find_spec(const struct command *command, int key)
+/* The index of the option that getopt's key stands for, or spec_count(). */
+static size_t find_index(const struct command *command, int key)
 {
+	size_t index = 0;
+
 	if (key >= FIRST_LONG_KEY)
-		return &command->options[key - FIRST_LONG_KEY];
-	for (size_t i = 0; key && i < command->option_count; i++) {
-		if (command->options[i].letter == key)
-			return &command->options[i];
-	}
-	return NULL;
+		return key - FIRST_LONG_KEY;
+	while (index < spec_count(command) && (!key || spec_at(command, index)->letter != key))
+		index++;
+	return index;
 }
 
 /* The flag as it was typed, newly allocated. */
@@ -94,37 +107,52 @@ static char *flag_name(const struct option_spec *spec, int key)
 
 static struct error *misuse(const struct command *command, int result, const char *word)
 {
-	const struct option_spec *spec = find_spec(command, optopt);
-	AUTO_FREE char *flag = optopt ? flag_name(spec, optopt) : must(strdup(word));
+	size_t index = find_index(command, optopt);
+	const struct option_spec *spec =
+		index < spec_count(command) ? spec_at(command, index) : NULL;
+	AUTO_FREE char *flag = spec	? flag_name(spec, optopt)
+			       : optopt ? format("-%c", optopt)
+					: format("%s", word);
 
 	if (spec && result == ':')
 		return error_new("%s needs a value: %s %s", flag, flag, spec->argument);
 	if (spec)
 		return error_new("%s takes no value", flag);
-	return error_new("unknown option %s; see 'bidrec %s --help'", flag, command->name);
+	return error_new("unknown or ambiguous option %s; see 'bidrec %s --help'", flag,
+			 command->name);
+}
+
+struct error *option_apply(const struct option_spec *spec, void *settings, const char *value)
+{
+	void *field = (char *)settings + (spec->field ? spec->field - 1 : 0);
+
+	if (spec->apply)
+		return spec->apply(settings, value);
+	if (spec->field && value && !*value)
+		return error_new("its value is empty");
+	if (spec->field && spec->argument)
+		*(const char **)field = value;
+	else if (spec->field)
+		*(bool *)field = true;
+	return NULL;
 }
 
 static struct error *apply(const struct command *command, int key, void *settings)
 {
-	const struct option_spec *spec = find_spec(command, key);
+	size_t index = find_index(command, key);
+	const struct option_spec *spec = spec_at(command, index);
 	AUTO_FREE char *flag = flag_name(spec, key);
 	const char *value = optarg;
-	void *field = (char *)settings + (spec->field ? spec->field - 1 : 0);
 
 	if (spec->refusal)
 		return error_new("%s is not supported: %s", flag, spec->refusal);
 	/* Wrappers write -z=3. */
 	if (value && *value == '=' && argument_kind(spec) == optional_argument)
 		value++;
-	if (spec->apply)
-		return error_prefix(spec->apply(settings, value), "%s", flag);
-	if (spec->field && value && !*value)
-		return error_new("%s needs a value that is not empty", flag);
-	if (spec->field && spec->argument)
-		*(const char **)field = value;
-	else if (spec->field)
-		*(bool *)field = true;
-	return NULL;
+	return error_prefix(index < command->option_count
+				    ? option_apply(spec, settings, value)
+				    : command->take_inherited(settings, spec, value),
+			    "%s", flag);
 }
 
 struct error *options_parse(const struct command *command, int argc, char **argv, void *settings,

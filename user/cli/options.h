@@ -31,7 +31,14 @@ struct command {
 	bool runs_command; /* options end at the first operand */
 	/* argv[0] is the subcommand's name. *status starts at 0. */
 	struct error *(*run)(int argc, char **argv, int *status);
+	/* Another command whose options this one takes too, and the function that gets them. */
+	const struct command *inherits;
+	struct error *(*take_inherited)(void *settings, const struct option_spec *,
+					const char *value);
 };
+
+MUST_CHECK struct error *option_apply(const struct option_spec *spec, void *settings,
+				      const char *value);
 
 /* What options_parse() leaves in *first_operand once it has answered --help. */
 #define OPTIONS_ANSWERED (-1)

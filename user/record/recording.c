@@ -255,7 +255,8 @@ static struct error *finish(struct recording *recording)
 
 	source_destroy(TAKE_PTR(recording->source));
 	child_end(&recording->child, recording->ending_signal, recording->signal_fd);
-	recording->stores_complete = !channel || channel_wait(channel, recording->store_totals);
+	if (channel)
+		recording->agent = channel_wait(channel);
 	recording->finished = clock_now();
 	return error;
 }

@@ -42,8 +42,7 @@ struct recording {
 	enum source_kind source_kind;
 	char *why_no_bpf;
 	bool kernel_hidden;
-	struct store_totals store_totals[STORE_ROLES];
-	bool stores_complete;
+	struct agent_report agent;
 };
 
 /* Records as `settings` say, and gives the exit status. */

@@ -91,7 +91,7 @@ static void add_samples(struct json_object *root, const struct recording *record
 static void add_store(struct json_object *root, const char *key, const struct recording *recording,
 		      enum store_role role)
 {
-	const struct store_totals *totals = &recording->store_totals[role];
+	const struct store_totals *totals = &recording->agent.stores[role];
 
 	if (!recording->stores[role]) {
 		json_set_text(root, key, NULL);
@@ -106,7 +106,7 @@ static void add_store(struct json_object *root, const char *key, const struct re
 	json_set_count(store, "over_limit", totals->over_limit);
 	json_set_count(store, "unreadable", totals->unreadable);
 	json_set_count(store, "unwritten", totals->unwritten);
-	json_set_bool(store, "finished", recording->stores_complete);
+	json_set_bool(store, "finished", recording->agent.finished);
 }
 
 static struct error *write_json(const struct recording *recording,
@@ -124,6 +124,7 @@ static struct error *write_json(const struct recording *recording,
 	json_set_count(root, "bytes", written->written_bytes);
 	json_set_count(root, "uncompressed_bytes", written->plain_bytes);
 	json_set_real(root, "ratio", ratio(written));
+	json_set_count(root, "agent_peak_bytes", recording->agent.peak_memory);
 
 	struct json_object *times = json_set_object(root, "seconds");
 
@@ -173,7 +174,7 @@ static void print_mappings(const struct recording *recording)
 
 static void print_store(const struct recording *recording, enum store_role role)
 {
-	const struct store_totals *totals = &recording->store_totals[role];
+	const struct store_totals *totals = &recording->agent.stores[role];
 	const char *directory = recording->stores[role];
 
 	if (totals->files)
@@ -190,7 +191,7 @@ static void print_store(const struct recording *recording, enum store_role role)
 	if (totals->unwritten)
 		log_warning("left %" PRIu64 " files out of %s: %s", totals->unwritten, directory,
 			    strerror(totals->write_failure));
-	if (directory && !recording->stores_complete)
+	if (directory && !recording->agent.finished)
 		log_warning("%s may lack files: a file system did not answer", directory);
 }
 

@@ -25,7 +25,7 @@ struct waiting {
 	bool written, comparing;
 	struct origin origins[MAX_ORIGINS];
 	size_t next_origin;
-	struct comparison comparison;
+	struct text_check check;
 	uint64_t retry_at, retry_after;
 	char path[];
 };
@@ -208,7 +208,7 @@ static struct region *region_of(struct tracker *tracker, const struct waiting *w
 
 static void attribute(struct tracker *tracker, const struct waiting *waiting, struct binary *binary)
 {
-	const struct range *text = &waiting->comparison.matched;
+	const struct range *text = &waiting->check.matched;
 	uint64_t stamp = waiting->stamp + (waiting->stamp != TIME_BEFORE);
 	struct task_event event = waiting->event;
 	struct process *process;
@@ -239,11 +239,11 @@ static bool compare_origins(struct tracker *tracker, struct waiting *waiting)
 			continue;
 		if (!waiting->comparing)
 			resolver_compare(origin->binary, &origin->loaded, &waiting->event,
-					 &waiting->comparison);
-		waiting->comparing = waiting->comparison.pending;
+					 &waiting->check);
+		waiting->comparing = waiting->check.pending;
 		if (waiting->comparing)
 			return false;
-		if (waiting->comparison.matched.end) {
+		if (waiting->check.matched.end) {
 			attribute(tracker, waiting, origin->binary);
 			break;
 		}
@@ -266,7 +266,7 @@ static bool advance(struct tracker *tracker, struct waiting *waiting, uint64_t n
 
 	struct region *region = region_of(tracker, waiting, &process);
 
-	if (region && region->origin.binary && !waiting->comparison.matched.end &&
+	if (region && region->origin.binary && !waiting->check.matched.end &&
 	    !binary_is_elf(waiting->binary) && waiting->event.mapping.prot & PROT_WRITE &&
 	    waiting->stamp == waiting->event.time && waiting->stamp != TIME_BEFORE &&
 	    waiting->retry_after <= LAST_RETRY && now != NEVER) {

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/record.h"
+#include "compare/comparison.h"
+#include "compare/stopwatch.h"
+#include "sample/syntax.h"
+
+#define DEFAULT_RUNS 5
+#define MAX_RUNS 10000
+
+struct settings {
+	struct comparison comparison;
+	struct record_settings record; /* only to check the record options, and see what is unset */
+	const char *stopwatch;
+	bool json;
+};
+
+#define SETS(member) OPTION_FIELD(struct settings, member)
+
+static struct error *set_runs(void *settings, const char *value)
+{
+	int64_t runs;
+
+	TRY(parse_number(value, 1, MAX_RUNS, &runs));
+	((struct settings *)settings)->comparison.runs = runs;
+	return NULL;
+}
+
+static struct error *set_flows(void *settings, const char *value)
+{
+	struct flow_results *flows = ((struct settings *)settings)->comparison.flows;
+	AUTO_FREE char *copy = must(strdup(value));
+
+	for (enum flow flow = FLOW_PERF; flow < FLOWS; flow++)
+		flows[flow].left_out = true;
+	for (char *rest = copy; rest;) {
+		const char *key = strsep(&rest, ",");
+		enum flow flow = 0;
+
+		while (flow < FLOWS && !text_is(key, flow_key(flow)))
+			flow++;
+		if (flow == FLOWS)
+			return error_new("'%s' is not perf, pipe_inject, then_inject or fastest",
+					 key);
+		flows[flow].left_out = false;
+	}
+	return NULL;
+}
+
+static const struct option_spec options[] = {
+	{ "runs", 0, "N", "runs of each flow, after a warm-up (default: 5)", set_runs },
+	{ "perf", 0, "PATH", "the perf to compare with", SETS(comparison.perf) },
+	{ "flows", 0, "LIST", "of perf, pipe_inject, then_inject and fastest", set_flows },
+	{ "cold", 0, NULL, "empty the caches of binaries before each run", SETS(comparison.cold) },
+	{ "json", 0, NULL, "print JSON", SETS(json) },
+	{ "stopwatch", 0, "FILE", SETS(stopwatch) },
+};
+
+static bool is_one_of(const char *name, const char *list)
+{
+	AUTO_FREE char *word = format(" %s ", name);
+
+	return strstr(list, word);
+}
+
+/* What decides the samples goes to every recorder. The rest is for bidrec alone. */
+static struct error *take_record_option(void *context, const struct option_spec *spec,
+					const char *value)
+{
+	static const char shared[] =
+		" pid tid uid all-cpus cpu cgroup no-inherit event freq strict-freq count stacks "
+		"call-graph user-callchains kernel-callchains all-user all-kernel branch-any "
+		"branch-filter sample-cpu switch-events clockid mmap-pages delay ";
+	struct settings *settings = context;
+	struct comparison *comparison = &settings->comparison;
+	AUTO_FREE char *word =
+		!strcmp(spec->name, "stacks")
+			? format("-g")
+			: format("--%s%s%s", spec->name, value ? "=" : "", value ?: "");
+
+	if (!strcmp(spec->name, "output") && !strcmp(value, "-")) {
+		comparison->pipe = true;
+		return NULL;
+	}
+	if (is_one_of(spec->name, " output summary buildid-dir bundle control run-as no-samples "))
+		return error_new("compare keeps every run alike and in a scratch folder; drop it");
+	TRY(option_apply(spec, &settings->record, value));
+	words_add(is_one_of(spec->name, shared) ? &comparison->shared_options
+						: &comparison->bidrec_options,
+		  word);
+	return NULL;
+}
+
+static void free_settings(struct settings *settings)
+{
+	comparison_free(&settings->comparison);
+	record_settings_free(&settings->record);
+}
+
+/* perf's defaults are not bidrec's, so both are told. The event comes first, as -G needs. */
+static void state_defaults(struct settings *settings)
+{
+	struct words *shared = &settings->comparison.shared_options;
+	AUTO(words_free) struct words given = TAKE(*shared, (struct words){ 0 });
+	AUTO_FREE char *frequency = format("--freq=%d", DEFAULT_FREQUENCY);
+
+	if (!settings->record.events.count)
+		words_add(shared, "--event=" DEFAULT_EVENT);
+	if (!settings->record.sampling.frequency && !settings->record.sampling.period)
+		words_add(shared, frequency);
+	words_add_all(shared, given.values);
+}
+
+static struct error *run(int argc, char **argv, int *status)
+{
+	AUTO(free_settings)
+	struct settings settings = { { .perf = "perf", .runs = DEFAULT_RUNS }, record_defaults() };
+	int first;
+
+	(void)status;
+	TRY(options_parse(&compare_command, argc, argv, &settings, &first));
+	if (first == OPTIONS_ANSWERED)
+		return NULL;
+	if (first == argc)
+		return error_new("give the command to compare on: bidrec compare -- COMMAND");
+	if (settings.stopwatch)
+		return stopwatch_run(settings.stopwatch, argv + first);
+	settings.comparison.command = argv + first;
+	state_defaults(&settings);
+	TRY(comparison_run(&settings.comparison));
+	(settings.json ? comparison_print_json : comparison_print)(&settings.comparison);
+	return NULL;
+}
+
+const struct command compare_command = {
+	"compare",
+	"[OPTIONS] [RECORD OPTIONS] -- COMMAND...",
+	"Time a command bare, under bidrec and under perf's flows.",
+	options,
+	ARRAY_SIZE(options),
+	.runs_command = true,
+	run,
+	&record_command,
+	take_record_option,
+};
