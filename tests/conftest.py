@@ -2,6 +2,8 @@
 """Decides which tests can run here, and prints the closing line."""
 import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -9,12 +11,12 @@ import harness
 
 
 def pytest_collection_modifyitems(config, items):
-    other_place = "host" if harness.IN_GUEST else "guest"
+    left_out = {"host" if harness.IN_GUEST else "guest": True,
+                "bpf": harness.SOURCE == "sideband", "plain": harness.SANITIZED,
+                "peers": len(harness.READERS) == 1}
 
     def belongs(item):
-        if harness.SOURCE == "sideband" and item.get_closest_marker("bpf"):
-            return False
-        return not item.get_closest_marker(other_place)
+        return not any(left_out.get(marker.name) for marker in item.iter_markers())
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
     items[:] = filter(belongs, items)
@@ -41,6 +43,30 @@ def scratch(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     yield
     harness.end_started_processes()
+
+
+@pytest.fixture
+def tmpfs():
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def sysctl():
+    """Gives a sysctl a value for one test. Outside a guest, it can only find it so already."""
+    before = {}
+
+    def require(name, value):
+        path = Path("/proc/sys", name)
+        if harness.IN_GUEST:
+            before.setdefault(path, path.read_text())
+            path.write_text(str(value))
+        elif int(path.read_text()) != value:
+            pytest.skip(f"needs {name} at {value}; make test-vm covers it")
+
+    yield require
+    for path, text in before.items():
+        path.write_text(text)
 
 
 @pytest.fixture(params=harness.READERS)

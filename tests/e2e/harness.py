@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """Runs bidrec, and asks perf and readelf what came of it."""
 import collections
+import contextlib
 import functools
 import json
 import os
@@ -16,6 +17,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BIDREC_BUILD", ROOT / "build"))
 WORKLOADS = Path(os.environ.get("BIDREC_WORKLOADS", ROOT / "build/workloads"))
 BIDREC = BUILD / "bidrec"
+SPIN, STEPS = WORKLOADS / "spin", WORKLOADS / "steps"
+SANITIZED = bool(os.environ.get("BIDREC_TEST_SANITIZED"))
 READERS = os.environ.get("BIDREC_TEST_READERS", "perf").split()
 SOURCE = os.environ.get("BIDREC_TEST_SOURCE")
 IN_GUEST = bool(os.environ.get("BIDREC_TEST_GUEST"))
@@ -81,6 +84,52 @@ def summary():
     return json.loads(Path("summary.json").read_text())
 
 
+def start_recorder(*arguments, **options):
+    """Starts a recording, and waits until it has begun. Its command talks through pause()."""
+    to_pipe = "stdout" in options
+    options = {"stdin": subprocess.PIPE, "stderr" if to_pipe else "stdout": subprocess.PIPE,
+               **options}
+    process = start(*recorder("--summary", "summary.json", *arguments), **options)
+    wait_for(lambda: to_pipe or os.path.exists("perf.data") or process.poll() is not None)
+    return process
+
+
+def attach(target, *arguments, **options):
+    return start_recorder(*arguments, "--pid", target.pid, **options)
+
+
+def pause(process):
+    """Waits until a workload has reached its next pause."""
+    assert b"ready\n" in iter((process.stdout or process.stderr).readline, b"")
+
+
+def release(process):
+    process.stdin.write(b"\n")
+    process.stdin.flush()
+
+
+def start_paused(*arguments, program=STEPS):
+    process = start(program, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    pause(process)
+    return process
+
+
+def finish(recording, *paused):
+    """Lets workloads run to their ends, and waits for a recording to succeed."""
+    for process in paused:
+        release(process)
+    assert recording.wait(TIMEOUT) == 0
+
+
+@contextlib.contextmanager
+def stop(process):
+    """Holds a process with SIGSTOP."""
+    process.send_signal(signal.SIGSTOP)
+    wait_for(lambda: ") T " in Path(f"/proc/{process.pid}/stat").read_text())
+    yield
+    process.send_signal(signal.SIGCONT)
+
+
 @functools.cache
 def has_bpf():
     return json.loads(run(BIDREC, "doctor", "--json", status=None).stdout)["source"] in (
@@ -104,6 +153,12 @@ def samples(**where):
 def symbols(**where):
     """How many samples each function has."""
     return collections.Counter(sample.symbol for sample in samples(**where))
+
+
+def hottest(**where):
+    """The hottest function outside the kernel, which under emulation can be hotter than any."""
+    return collections.Counter(sample.symbol for sample in samples(**where)
+                               if sample.dso != "[kernel.kallsyms]").most_common(1)[0][0]
 
 
 def stacks(**where):

@@ -8,6 +8,9 @@
 
 DEFINE_HOT(HOT)
 
+/* How a program finds it in any build of this file that is a library. */
+void (*hot)(void) = HOT;
+
 __attribute__((noinline)) void middle(long milliseconds)
 {
 	spin(HOT, milliseconds);

@@ -23,12 +23,17 @@ $(eval $(call variant,alpha,))
 $(eval $(call variant,beta,))
 $(eval $(call variant,liba.so,-shared -fPIC))
 $(eval $(call variant,libb.so,-shared -fPIC))
+$(eval $(call variant,libwide.so,-shared -fPIC -z separate-code -z max-page-size=0x200000))
 $(eval $(call variant,nofp,-fomit-frame-pointer))
 $(eval $(call variant,static,-static))
 $(eval $(call variant,id8,$(call id_flag,0x0123456789abcdef)))
 $(eval $(call variant,id16,$(call id_flag,md5)))
 $(eval $(call variant,id32,$(call id_flag,0x$(shell seq -s '' 10 41))))
 $(eval $(call variant,noid,$(call id_flag,none)))
+
+WORKLOAD_FILES += $(WORKLOADS)/fail_write.so
+$(WORKLOADS)/fail_write.so: tests/workloads/preload/fail_write.c
+	$(Q)mkdir -p $(@D) && $(WORKLOAD_CC) -shared -fPIC -o $@ $<
 
 .PHONY: workloads
 workloads: $(WORKLOAD_FILES)
