@@ -133,7 +133,7 @@ def attr_fields(text, pattern):
     "-e cycles", "-e instructions:u", "-e branch-misses:kp", "-e cache-misses:ppp", "-e cycles:P",
     "-e L1-dcache-load-misses", "-e LLC-stores", "-e dTLB-prefetch-misses:uk", "-e r1a8",
     "-e ref-cycles:ID", "-e cycles:G", "-e cycles/period=5000/", "-e cycles -b",
-    "-e cycles -j any_call,u", "-e cycles -j k", "-e cycles --call-graph lbr",
+    "-e cycles -j any_call,u", "-e cycles -j cond,k", "-e cycles --call-graph lbr",
     "-e cycles --call-graph dwarf,4096", "-e software/config=1,config1=0x10/", "-e cs -c 7"])
 def test_attrs_are_those_of_perf(options):
     """Both print the attr before they try it, so this needs no PMU."""
@@ -166,7 +166,7 @@ def test_refusals(arguments, cause):
 
 @pytest.mark.host
 def test_every_flag_of_perf_is_known_by_name():
-    flags = run("perf", "record", "--list-opts").stdout.split()
+    flags = run("perf", "record", "--list-opts", status=None).stdout.split()
     assert len(flags) > 50
     unknown = [flag for flag in flags
                if "unknown" in run(BIDREC, flag, "--help", status=None).stderr.split("'")[0]]

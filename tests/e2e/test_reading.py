@@ -24,7 +24,7 @@ def perf_record(reader, *options, **more):
     run(reader, "record", "-q", "--no-bpf-event", "-e", "cpu-clock", *options, "--", *BOTH, **more)
 
 
-@pytest.mark.parametrize("options", [[], ["-z"], ["--buildid-mmap"], ["--threads", "-z"]])
+@pytest.mark.parametrize("options", [[], ["--threads"], ["-z", "--buildid-mmap"]])
 def test_list_agrees_with_perf(reader, options):
     perf_record(reader, "-o", "perf.data", *options)
     ours = {(binary["id"], binary["path"]) for binary in listing()["binaries"]}
@@ -59,7 +59,7 @@ def test_decompress_ours(options):
 
 @pytest.mark.parametrize("options", [["-z"], ["-z", "--threads"]])
 def test_decompress_perfs(reader, options):
-    perf_record(reader, "-o", "perf.data", *options)
+    perf_record(reader, "-o", "perf.data", "--buildid-mmap", *options)
     check_decompressed("perf.data", reader)
 
 

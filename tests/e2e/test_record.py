@@ -94,10 +94,14 @@ def check_against_the_kernel(*command):
     ours = mappings()
 
     def place(mapping):
-        return mapping._replace(id=None, inode=0, offset=mapping.offset * (mapping.path[1] != "/"))
+        # The kernel names a new heap before it has moved the break, and so calls it anonymous.
+        path = mapping.path.replace("[heap]", "//anon")
+        return mapping._replace(id=None, inode=0, offset=mapping.offset * (path != "//anon"),
+                                path=path)
 
     theirs = {place(m) for m in mappings(file="kernel.data") if m.pid > 0}
-    assert theirs and not theirs - set(map(place, ours))
+    missing = theirs - set(map(place, ours))
+    assert theirs and not missing, missing
     for path, id in {(m.path, m.id) for m in ours if os.path.isfile(m.path)}:
         assert id == build_id(path), path
 

@@ -88,7 +88,7 @@ def test_an_unwritable_store_does_not_end_the_recording():
 def report_of_two_builds():
     record("--bundle", "bundle", "sh", "-c",
            f"cp {WORKLOADS}/alpha app; ./app; cp {WORKLOADS}/beta app; ./app; rm app")
-    report = perf("report", "--stdio")
+    report = perf("report", "-q", "--stdio")
     assert "hot_alpha" in report and "hot_beta" in report
     return report
 
@@ -97,16 +97,16 @@ def report_of_two_builds():
 def test_perf_archive(report_of_two_builds):
     run("perf", "archive")
     shutil.rmtree("home/.debug")
-    assert "hot_alpha" not in perf("report", "--stdio")
+    assert "hot_alpha" not in perf("report", "-q", "--stdio")
     os.mkdir("home/.debug")
     run("tar", "xf", "perf.data.tar.bz2", "-C", "home/.debug")
-    assert perf("report", "--stdio") == report_of_two_builds
+    assert perf("report", "-q", "--stdio") == report_of_two_builds
 
 
 def test_a_bundle_can_be_moved(report_of_two_builds):
     shutil.rmtree("home/.debug")
     os.rename("bundle", "elsewhere")
-    report = run("perf", "--buildid-dir", Path.cwd() / "elsewhere", "report", "--stdio",
+    report = run("perf", "--buildid-dir", Path.cwd() / "elsewhere", "report", "-q", "--stdio",
                  "-i", "perf.data").stdout
     assert report == report_of_two_builds
 

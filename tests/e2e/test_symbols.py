@@ -181,7 +181,7 @@ def test_no_id_never_takes_another(reader, first, second):
     assert result["missing_ids"]["no_note"] == 1
     check_both_builds(reader)
     pid = next(sample.pid for sample in samples() if sample.symbol == "hot_noid")
-    own = [m for m in mappings(reader=reader) if m.pid == pid and m.path.endswith("/app")]
+    own = [m for m in mappings(reader=reader) if m.pid == pid and "/app" in m.path]
     assert own and all(mapping.inode and not mapping.id for mapping in own)
 
 

@@ -53,3 +53,15 @@ struct build_id id_from_notes(const void *notes, size_t size)
 	}
 	return id;
 }
+
+char *build_alias(const char *path, const char *tag)
+{
+	return format("%s (build %s)", path, tag);
+}
+
+char *copy_alias(const char *copy_path)
+{
+	AUTO_FREE char *folder = must(strndup(copy_path, basename(copy_path) - copy_path - 1));
+
+	return build_alias(copy_path, basename(folder));
+}

@@ -13,3 +13,9 @@ struct short_text id_text(const struct build_id *id);
 
 /* The id among a run of ELF notes, as the kernel shows them in sysfs. Its size is 0 if none. */
 struct build_id id_from_notes(const void *notes, size_t size);
+
+/* "PATH (build TAG)": the name of a binary that shares its path with another. Newly allocated. */
+char *build_alias(const char *path, const char *tag);
+
+/* The same for the store's copy of a binary with no id, whose folder's name is the tag. */
+char *copy_alias(const char *copy_path);

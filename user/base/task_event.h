@@ -27,6 +27,7 @@ struct mapping {
 	bool has_file;
 	bool not_elf; /* the source saw that the file does not start as ELF does */
 	const char *path;
+	const char *copy_path; /* where the store has a file that has no id; or NULL */
 };
 
 enum task_event_kind {

@@ -11,6 +11,7 @@
 
 #define FRESH_TIME (600 * SECOND)
 #define NO_ID_FOLDER "[no-id]"
+#define ALIAS_ROOM 64
 
 #define FOR_EACH_STORE(store, stores)                                                              \
 	for (struct store *const *at_ = (stores)->by_role, *store;                                 \
@@ -50,10 +51,10 @@ static struct store_entry entry_without_id(const struct request *request,
 	} version = { located->status.st_ino, timespec_ns(located->status.st_ctim),
 		      located->status.st_dev + located->base };
 	const char *name = basename(request->path);
-	bool usable = name[strspn(name, ".")] && strlen(name) <= NAME_MAX;
+	bool usable = name[strspn(name, ".")] && strlen(name) <= NAME_MAX - ALIAS_ROOM;
 
 	return (struct store_entry){ NO_ID_FOLDER, id_from_bytes(&version, BUILD_ID_MAX),
-				     usable ? name : "elf" };
+				     usable ? name : "elf", .aliased = true };
 }
 
 char *keep_copy_path(const struct stores *stores, const struct request *request,

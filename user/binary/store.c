@@ -192,6 +192,11 @@ static int write_entry(struct store *store, const struct addition *addition)
 
 	int result = write_file(store, folder, addition);
 
+	if (!result && entry->aliased) {
+		AUTO_FREE char *alias = build_alias(entry->file_name, id_text(&entry->id).text);
+
+		result = symlinkat(entry->file_name, folder, alias) && errno != EEXIST ? -errno : 0;
+	}
 	return result || !entry->linked ? result : write_link(root, &entry->id, name);
 }
 

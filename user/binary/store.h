@@ -13,6 +13,7 @@ struct store_entry {
 	struct build_id id;
 	const char *file_name; /* elf, debug, vdso or kallsyms, if the entry is linked */
 	bool linked;	       /* from .build-id, where readers look */
+	bool aliased;	       /* it also gets the name that copy_alias() gives */
 };
 
 struct store;

@@ -97,6 +97,8 @@ static const struct option_spec options[] = {
 	REFUSED("affinity", 0, "use --threads"),
 	REFUSED("all-cgroups", 0, NO_RECORDS),
 	REFUSED("aux-sample", 0, NO_TRACING),
+	REFUSED("clang-opt", 0, NO_MODE),
+	REFUSED("clang-path", 0, NO_MODE),
 	REFUSED("code-page-size", 0, NO_FIELD),
 	REFUSED("data", 'd', NO_FIELD),
 	REFUSED("data-page-size", 0, NO_FIELD),

@@ -2,24 +2,16 @@
 #include "perfdata/names.h"
 
 #include <string.h>
-#include <uthash.h>
 
 #include "base/text.h"
-
-struct name {
-	UT_hash_handle hh;
-	struct build_id id;
-	bool in_kernel;
-	char path[];
-};
 
 void names_free(struct names *names)
 {
 	struct name *name = names->table;
 
 	HASH_CLEAR(hh, names->table);
-	while (name)
-		free(TAKE(name, name->hh.next));
+	for (; name; free(TAKE(name, name->hh.next)))
+		free(name->copy_path);
 }
 
 const char *names_table_path(const char *path)
@@ -27,24 +19,23 @@ const char *names_table_path(const char *path)
 	return text_starts_with(path, KERNEL_NAME) ? KERNEL_NAME : path;
 }
 
-const struct build_id *names_claim(struct names *names, const char *path, const struct build_id *id,
-				   bool in_kernel)
+const struct name *names_claim(struct names *names, const struct task_event *event)
 {
+	const struct mapping *mapping = &event->mapping;
+	const char *path = names_table_path(mapping->path);
 	struct name *name;
-
-	path = names_table_path(path);
-
 	size_t length = strnlen(path, RECORD_MAX_PATH);
 
 	HASH_FIND(hh, names->table, path, length, name);
 	if (!name) {
 		name = must(calloc(1, sizeof(*name) + length + 1));
-		name->id = *id;
-		name->in_kernel = in_kernel;
+		name->id = mapping->id;
+		name->copy_path = mapping->copy_path ? must(strdup(mapping->copy_path)) : NULL;
+		name->in_kernel = event->pid == KERNEL_PID;
 		memcpy(name->path, path, length);
 		HASH_ADD_KEYPTR(hh, names->table, name->path, length, name);
 	}
-	return &name->id;
+	return name;
 }
 
 void names_write_table(const struct names *names, struct features *features)

@@ -8,8 +8,19 @@
  */
 #pragma once
 
+#include <uthash.h>
+
 #include "base/task_event.h"
 #include "perfdata/container.h"
+
+/* The binary that owns a path. */
+struct name {
+	UT_hash_handle hh;
+	struct build_id id;
+	char *copy_path; /* of one with no id; or NULL */
+	bool in_kernel;
+	char path[];
+};
 
 struct names {
 	struct name *table;
@@ -17,9 +28,8 @@ struct names {
 
 void names_free(struct names *names);
 
-/* Notes a binary, and returns the id, perhaps none, of the binary that owns the path. */
-const struct build_id *names_claim(struct names *names, const char *path, const struct build_id *id,
-				   bool in_kernel);
+/* Notes the binary of a mapping, and returns the owner of its path. */
+const struct name *names_claim(struct names *names, const struct task_event *event);
 
 /* Sets FEATURE_BUILD_ID, unless no binary has an id. */
 void names_write_table(const struct names *names, struct features *features);

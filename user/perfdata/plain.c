@@ -44,8 +44,7 @@ static struct error *add_record(struct copy *copy, const struct perf_event_heade
 	if (is_mmap_record(record)) {
 		TRY(reader_mapping(copy->reader, record, &event));
 		if (event.mapping.has_file)
-			names_claim(&copy->names, event.mapping.path, &event.mapping.id,
-				    event.pid == KERNEL_PID);
+			names_claim(&copy->names, &event);
 	}
 	buffer_add(&copy->out, record, record->size);
 	return copy->out.size >= WRITE_SIZE ? write_out(copy) : NULL;

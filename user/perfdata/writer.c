@@ -195,43 +195,52 @@ static void add_event(struct writer *writer, const struct task_event *event)
 		stream_add_scratch(stream);
 }
 
-/* Writes a mapping whose path is owned by another binary; see names.h. */
-static void add_rival(struct writer *writer, struct task_event event, bool owner_has_id)
+/* Writes the mapping again under another name, just after it, so that samples take that name. */
+static void add_alias(struct writer *writer, struct task_event event, const char *alias)
 {
-	const struct build_id *id = &event.mapping.id;
-	const char *path = event.mapping.path, *slash = strrchr(path, '/');
-	const char *file_name = slash ? slash + 1 : path;
-	bool found_by_id = id->size && writer->settings.binaries_stored;
-	/* Without the store, only a name that leads to the same place gives symbols. */
-	AUTO_FREE char *alias =
-		found_by_id ? format("%s (build %s)", path, id_text(id).text)
-			    : format("%.*s./%s", (int)(file_name - path), path, file_name);
-
-	if (id->size && owner_has_id) {
-		add_event(writer, &event);
-		if (!found_by_id)
-			return;
-		event.time += event.time != TIME_BEFORE;
-	}
-	names_claim(&writer->names, alias, id, false);
+	event.time += event.time != TIME_BEFORE;
 	event.mapping.path = alias;
+	names_claim(&writer->names, &event);
 	add_event(writer, &event);
+}
+
+/* A path that leads to the same place, for a binary that readers can find in no other way. */
+static char *detour(const char *path)
+{
+	const char *file_name = basename(path);
+
+	return format("%.*s./%s", (int)(file_name - path), path, file_name);
+}
+
+/* See names.h for why a binary that does not own its path needs another name. */
+static void add_file_mapping(struct writer *writer, const struct task_event *event)
+{
+	const struct mapping *mapping = &event->mapping;
+	const struct name *owner = names_claim(&writer->names, event);
+	const char *copy = mapping->copy_path;
+	bool is_owner =
+		id_equal(&owner->id, &mapping->id) && !strcmp(owner->copy_path ?: "", copy ?: "");
+	bool would_borrow = !owner->id.size != !mapping->id.size;
+	AUTO_FREE char *alias = NULL;
+
+	if (copy)
+		alias = is_owner ? must(strdup(copy)) : copy_alias(copy);
+	else if (!is_owner && mapping->id.size && writer->settings.binaries_stored)
+		alias = build_alias(mapping->path, id_text(&mapping->id).text);
+	else if (would_borrow)
+		alias = detour(mapping->path);
+	if (!would_borrow)
+		add_event(writer, event);
+	if (alias)
+		add_alias(writer, *event, alias);
 }
 
 void writer_add_task_event(struct writer *writer, const struct task_event *event)
 {
-	const struct mapping *mapping = &event->mapping;
-
-	if (event->kind == TASK_MAPPING && (mapping->has_file || mapping->id.size)) {
-		const struct build_id *owner = names_claim(&writer->names, mapping->path,
-							   &mapping->id, event->pid == KERNEL_PID);
-
-		if (!id_equal(owner, &mapping->id)) {
-			add_rival(writer, *event, owner->size);
-			return;
-		}
-	}
-	add_event(writer, event);
+	if (event->kind == TASK_MAPPING && (event->mapping.has_file || event->mapping.id.size))
+		add_file_mapping(writer, event);
+	else
+		add_event(writer, event);
 }
 
 void writer_add_lost_mappings(struct writer *writer, uint64_t count)

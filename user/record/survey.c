@@ -40,7 +40,7 @@ static void collect(void *context, const struct task_event *event)
 
 	if (event->kind != TASK_MAPPING) {
 		add_thread(survey, event);
-	} else if (event->mapping.has_file || event->mapping.prot & PROT_EXEC) {
+	} else if (event->mapping.prot & (event->mapping.has_file ? ~0U : PROT_EXEC)) {
 		struct task_event *copy = APPEND(survey->mappings, survey->count);
 
 		*copy = *event;

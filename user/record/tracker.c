@@ -57,18 +57,12 @@ static void write_without_id(struct tracker *tracker, struct task_event event,
 {
 	bool misleads = binary->path_misleads || binary->outcome == OUTCOME_GONE ||
 			binary->outcome == OUTCOME_CHANGED;
-	AUTO_FREE char *marked = misleads && !has_suffix(binary->path, DELETED_SUFFIX)
-					 ? format("%s" DELETED_SUFFIX, binary->path)
-					 : NULL;
+	bool needs_mark = misleads && !binary->copy_path && !event.mapping.not_elf &&
+			  !has_suffix(binary->path, DELETED_SUFFIX);
+	AUTO_FREE char *marked = needs_mark ? format("%s" DELETED_SUFFIX, binary->path) : NULL;
 
-	event.mapping.path = marked && !event.mapping.not_elf ? marked : binary->path;
-	if (binary->copy_path && binary->path_misleads)
-		event.mapping.path = binary->path;
-	write_event(tracker, &event);
-	if (!binary->copy_path)
-		return;
-	event.mapping.path = binary->copy_path;
-	event.time += event.time != TIME_BEFORE;
+	event.mapping.path = marked ?: binary->path;
+	event.mapping.copy_path = binary->copy_path;
 	write_event(tracker, &event);
 }
 
@@ -230,6 +224,11 @@ static void attribute(struct tracker *tracker, const struct waiting *waiting, st
 /* Returns whether all the origins have been tried, or one has matched. */
 static bool compare_origins(struct tracker *tracker, struct waiting *waiting)
 {
+	struct process *process;
+
+	/* Memory that has been replaced since can no longer tell. */
+	if (!waiting->comparing && !region_of(tracker, waiting, &process))
+		return true;
 	for (; waiting->next_origin < MAX_ORIGINS; waiting->next_origin++) {
 		const struct origin *origin = &waiting->origins[waiting->next_origin];
 

@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""Runs the end-to-end tests on Debian's kernels under QEMU, against each source that they have."""
+import argparse
+import collections
+import concurrent.futures
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from debian import Archive, run
+
+ROOT = Path(__file__).resolve().parents[2]
+Guest = collections.namedtuple("Guest", "architecture package sources")
+GUESTS = {
+    "6.1": Guest("amd64", "linux-image-cloud-amd64", ["fentry", "sideband"]),
+    "6.12": Guest("amd64", "linux-image-6.12-cloud-amd64", ["tracepoint", "fentry", "sideband"]),
+    "arm64": Guest("arm64", "linux-image-6.12-cloud-arm64", ["tracepoint", "fentry", "sideband"]),
+}
+MACHINES = {
+    "amd64": ["qemu-system-x86_64", "-cpu", "max"],
+    "arm64": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a72"],
+}
+CONSOLES = {"amd64": "ttyS0", "arm64": "ttyAMA0"}
+PROGRAMS = ("bash binutils busybox-static bzip2 coreutils dash findutils grep kmod libc-bin "
+            "libjson-c5 libzstd1 linux-perf mount patchelf python3-pytest sed tar util-linux "
+            "xz-utils").split()
+LIBRARIES = ["libelf-dev", "libjson-c-dev", "libzstd-dev", "zlib1g-dev"]
+
+
+def make_disk(folder, architecture):
+    """A root file system with the programs of the tests and every guest's kernel."""
+    root, disk = folder / "root", folder / "disk"
+    if disk.exists():
+        return
+    shutil.rmtree(root, ignore_errors=True)
+    archive = Archive(folder / "apt", architecture)
+    archive.unpack(root, PROGRAMS + LIBRARIES * (architecture != "amd64"))
+    for name, guest in GUESTS.items():
+        if guest.architecture == architecture:
+            package = archive.first_dependency(guest.package)
+            archive.unpack(root, [package], with_dependencies=False)
+            (folder / f"{name}.release").write_text(package.removeprefix("linux-image-"))
+            run("/sbin/depmod", "-b", root, package.removeprefix("linux-image-"))
+    for name in ("dev", "proc", "sys", "tmp", "var/tmp", "root"):
+        (root / name).mkdir(parents=True, exist_ok=True)
+    (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n")
+    (root / "etc/group").write_text("root:x:0:\nnogroup:x:65534:\n")
+    run(sys.executable, "-m", "compileall", "-qq", "-j0", *root.glob("usr/lib/python3*"), check=False)
+    run("/sbin/mke2fs", "-q", "-t", "ext4", "-b", "4096", "-d", root, f"{disk}.new", "3G",
+        stdout=subprocess.DEVNULL)
+    os.rename(f"{disk}.new", disk)
+
+
+def build(folder, architecture):
+    """Builds bidrec and the workloads for a guest."""
+    options = [f"O={folder}/build", f"WORKLOADS={folder}/workloads"]
+    if architecture == "arm64":
+        system = folder / "root/usr"
+        options += ["CROSS_COMPILE=aarch64-linux-gnu-", "STATIC=1",
+                    f"LDFLAGS=-L{system}/lib/aarch64-linux-gnu"]
+    run("make", "-s", f"-j{os.cpu_count()}", "-C", ROOT, *options, "all", "workloads",
+        env={**os.environ, "MAKEFLAGS": ""}, stdout=subprocess.DEVNULL)
+
+
+def make_initramfs(folder, release, stage, script):
+    shutil.rmtree(stage, ignore_errors=True)
+    project = stage / "project"
+    shutil.copytree(ROOT / "tests", project / "tests", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "docs", project / "docs")
+    shutil.copytree(folder / "workloads", project / "build/workloads")
+    shutil.copy(folder / "build/bidrec", project / "build")
+    shutil.copy(folder / "root/bin/busybox", stage)
+    shutil.copy(ROOT / "tests/vm/init", stage)
+    (project / "run").write_text(script)
+    needed = run("/sbin/modprobe", "-d", folder / "root", "-S", release, "--show-depends", "--all",
+                 "virtio_pci", "virtio_blk", "crc32c_generic", "ext4", capture_output=True, text=True)
+    for number, path in enumerate(dict.fromkeys(re.findall(r"insmod (\S+)", needed.stdout))):
+        with open(stage / f"{number:02}.ko", "wb") as module:
+            run("xz", "-dcf", path, stdout=module)
+    run("sh", "-c", 'find . | cpio --quiet -o -H newc -R 0:0 >"$0"', f"{stage}.cpio", cwd=stage)
+
+
+def boot(base, name, source, tests):
+    """Returns how many tests passed and failed. A guest that says neither counts as a failure."""
+    guest = GUESTS[name]
+    folder = base / guest.architecture
+    release, stage = (folder / f"{name}.release").read_text(), folder / f"{name}-{source}"
+    make_initramfs(folder, release, stage, f"BIDREC_TEST_SOURCE={source} python3 -m pytest "
+                   f"--color=no --tb=short tests/e2e {shlex.join(tests)}\n")
+    with open(f"{stage}.log", "w") as log:
+        run("timeout", 3600, *MACHINES[guest.architecture], "-accel", "tcg", "-m", "2048", "-smp", "2",
+            "-nic", "none", "-display", "none", "-serial", "stdio", "-no-reboot",
+            "-drive", f"file={folder}/disk,format=raw,if=virtio,snapshot=on",
+            "-kernel", folder / f"root/boot/vmlinuz-{release}", "-initrd", f"{stage}.cpio",
+            "-append", f"console={CONSOLES[guest.architecture]} loglevel=3 panic=-1 mitigations=off",
+            stdin=subprocess.DEVNULL, stdout=log, check=False)
+    output = Path(f"{stage}.log").read_text(errors="replace")
+    print(f"== {name}, source {source}\n{output}", flush=True)
+    counts = re.search(r"^(\d+) passed, (\d+) failed", output, re.M)
+    return (int(counts[1]), int(counts[2])) if counts and counts[1] != "0" else (0, 1)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("guests", nargs="*", metavar="GUEST[:SOURCE]", default=list(GUESTS))
+    parser.add_argument("--tests", type=shlex.split, default=[], help="arguments for pytest")
+    arguments = parser.parse_args()
+    base = arguments.folder.resolve()
+    runs = [(name, source) for name, _, only in (word.partition(":") for word in arguments.guests)
+            for source in ([only] if only else GUESTS[name].sources)]
+    for architecture in sorted({GUESTS[name].architecture for name, _ in runs}):
+        make_disk(base / architecture, architecture)
+        build(base / architecture, architecture)
+
+    def test(name, source):
+        main_only = ["-m", "main"] * (GUESTS[name].architecture == "arm64")
+        return boot(base, name, source, main_only + arguments.tests)
+
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed, failed = map(sum, zip(*pool.map(test, *zip(*runs))))
+    print(f"{passed} passed, {failed} failed")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
