@@ -6,6 +6,8 @@ O ?= build
 ZSTD ?= 1
 CLANG ?= clang
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
+# Ubuntu's own bpftool and perf are wrappers that need the package of the running kernel.
+PERF ?= $(firstword $(wildcard /usr/lib/linux-tools/*/perf) perf)
 PYTHON ?= /usr/bin/python3
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -26,7 +28,7 @@ LIBS := -lelf -ljson-c $(if $(filter 1,$(ZSTD)),-lzstd) $(if $(filter 1,$(STATIC
 SOURCES := $(filter-out user/perfdata/compress$(if $(filter 1,$(ZSTD)),_none).c,$(wildcard user/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 
-.PHONY: all clean setup FORCE
+.PHONY: all clean demo setup FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 # Goals such as `setup test` run in the order given; each builds in parallel through $(SUBMAKE).
@@ -53,12 +55,16 @@ $(O)/flags: FORCE
 	$(Q)mkdir -p $(@D) && echo '$(subst ',,$(LINK))' > $@.new && \
 		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
+demo:
+	$(Q)$(SUBMAKE) all
+	$(O)/bidrec -o $(O)/demo.data -- $(CC) $(SOURCE_FLAGS) -O3 -fsyntax-only $(SOURCES)
+	$(Q)$(PERF) report -i $(O)/demo.data --stdio --percent-limit 0.3 | grep -v '^$$' | head -n 30
+
 clean:
 	$(Q)rm -rf $(O)
 
 setup:
-	$(Q).ci/install-packages $(if $(filter test test-%,$(MAKECMDGOALS)),test) \
-		$(filter lint fuzz bench deb test-vm,$(MAKECMDGOALS))
+	$(Q).ci/install-packages $(filter test lint fuzz bench deb test-vm,$(MAKECMDGOALS))
 
 -include $(OBJECTS:.o=.d) $(O)/user/main.d
 include $(wildcard bpf/*.mk tests/*.mk tests/*/*.mk docs/*/*.mk)

@@ -13,5 +13,6 @@ test-programs: $(O)/bidrec $(UNIT_TESTS) workloads
 
 test:
 	$(Q)$(SUBMAKE) test-programs
-	$(Q)BIDREC_TEST_SANITIZED=$(SANITIZE) BIDREC_BUILD=$(abspath $(O)) BIDREC_WORKLOADS=$(abspath $(WORKLOADS)) \
+	$(Q)PATH="$(if $(findstring /,$(PERF)),$(dir $(PERF)):)$$PATH:/usr/sbin" \
+		BIDREC_TEST_SANITIZED=$(SANITIZE) BIDREC_BUILD=$(abspath $(O)) BIDREC_WORKLOADS=$(abspath $(WORKLOADS)) \
 		$(PYTHON) -m pytest $(or $(T),tests)

@@ -156,9 +156,10 @@ def symbols(**where):
 
 
 def hottest(**where):
-    """The hottest function outside the kernel, which under emulation can be hotter than any."""
-    return collections.Counter(sample.symbol for sample in samples(**where)
-                               if sample.dso != "[kernel.kallsyms]").most_common(1)[0][0]
+    """The hottest named function in user space. Under emulation, start-up can outweigh it all."""
+    named = collections.Counter(sample.symbol for sample in samples(**where)
+                                if sample.symbol != "[unknown]" and "[kernel" not in sample.dso)
+    return named and named.most_common(1)[0][0]
 
 
 def stacks(**where):

@@ -230,6 +230,7 @@ def test_cgroup():
 
 
 @pytest.mark.parametrize("compression", ["-z", "--no-compress"])
+@pytest.mark.threaded
 def test_pipe(reader, compression):
     process = start(*recorder(compression, "-o", "-", "sh", "-c", f"echo hello; {SPIN}"),
                     stdout=subprocess.PIPE, stderr=subprocess.PIPE)
@@ -238,6 +239,7 @@ def test_pipe(reader, compression):
 
 
 @pytest.mark.parametrize("when", ["100ms", "2K"])
+@pytest.mark.threaded
 def test_rotation(reader, when):
     result = record(f"--switch-output={when}", "--mmap-flush", "1k", STEPS, "name=worker",
                     f"load={LIBA}", "spin=600")
@@ -255,6 +257,7 @@ def test_max_size():
 
 
 @pytest.mark.parametrize("spec", ["", "=core", "=1", "=package", "=numa"])
+@pytest.mark.threaded
 def test_threads(reader, spec):
     os.mkdir("perf.data")
     result = record(f"--threads{spec}", "-g", "sh", "-c",

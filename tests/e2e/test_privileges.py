@@ -138,8 +138,12 @@ def test_modules():
     for folder in ("upper", "work", "merged"):
         os.mkdir(folder)
     record("unshare", "--mount", "sh", "-c", "mount -t overlay none -o lowerdir=/usr,upperdir=upper,"
-           "workdir=work merged && find merged/lib -ls >/dev/null")
+           "workdir=work merged && find merged/lib/python3 -ls >/dev/null")
     module, = (m for m in mappings() if m.pid == -1 and "overlay" in m.path)
     run("sh", "-c", 'case $0 in *.xz) xz -dc "$0";; *) cat "$0";; esac >module', module.path)
     assert module.id == build_id("module")
-    assert any(s.symbol.startswith("ovl_") and "overlay" in s.dso for s in samples(quiet=False))
+    assert any(sample.symbol.startswith("ovl_") for sample in samples())
+    without_kcore = run("unshare", "--mount", "sh", "-c", "mount --bind /dev/null /proc/kcore && "
+                        "perf script -i perf.data -F ip,sym,dso").stdout
+    assert re.search(r" ovl_\w+ \(.*overlay", without_kcore)
+    assert any(sample.symbol.startswith("bidrec_") for sample in samples()) == (SOURCE != "sideband")

@@ -102,7 +102,7 @@ def check_against_the_kernel(*command):
     theirs = {place(m) for m in mappings(file="kernel.data") if m.pid > 0}
     missing = theirs - set(map(place, ours))
     assert theirs and not missing, missing
-    for path, id in {(m.path, m.id) for m in ours if os.path.isfile(m.path)}:
+    for path, id in {(m.path, m.id) for m in ours if m.pid > 0 and os.path.isfile(m.path)}:
         assert id == build_id(path), path
 
 
@@ -136,7 +136,7 @@ def test_the_kernel_reads_ids_while_the_recorder_is_stopped():
     for id in ids:
         elves.save(elves.with_id("spin", id), f"source-{id.hex()}")
     script = "for p in source-*; do cp $p program; ./program 0; rm program; done"
-    process = start_recorder(STEPS, "pause", f"shell={script}", "pause")
+    process = start_recorder("-F", "50", STEPS, "pause", f"shell={script}", "pause")
     pause(process)
     with stop(process):
         release(process)
@@ -163,7 +163,7 @@ def test_mremap():
 @pytest.mark.parametrize("program, mode", [
     ("spin", "fp"), ("nofp", "dwarf"), ("nofp", "DWARF, 1k"), ("nofp", "dwarf,65528")])
 def test_stacks(reader, program, mode):
-    record("-F", "500", "--call-graph", mode, WORKLOADS / program)
+    record("-F", "250", "-m", "8M", "--call-graph", mode, WORKLOADS / program)
     hot = [stack for stack in stacks(reader=reader) if stack[0] == f"hot_{program}"]
     whole = [stack for stack in hot if stack[1:4] == ["middle", "outer", "main"]]
     assert len(whole) > 0.9 * len(hot) > 20

@@ -122,6 +122,7 @@ def test_full_disk_and_full_store():
     assert "No space left" in result.stderr and hottest() == "hot_spin"
 
 
+@pytest.mark.threaded
 def test_closed_pipe():
     process = start(*recorder("-o", "-", SPIN, 1000000), stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE)
@@ -165,6 +166,7 @@ def stall(*options):
 
 
 @pytest.mark.host
+@pytest.mark.threaded
 def test_a_stalled_reader_loses_nothing():
     assert re.search(r"/bidrec-\w+ \(deleted\)", stall(*HEAVY))
     assert not any(summary()["lost"].values()) and len(samples()) == summary()["samples"] > 4000

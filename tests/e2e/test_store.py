@@ -54,6 +54,7 @@ def test_a_full_binary_joins_its_stripped_twin():
     assert hottest() == "hot_spin"
 
 
+@pytest.mark.threaded
 def test_concurrent_recorders():
     paths = [elves.install("alpha", f"copy{i}/app") for i in range(4)]
     for process in [start(*recorder("-q", "-o", f"{path}.data", path)) for path in paths]:
@@ -103,6 +104,7 @@ def test_perf_archive(report_of_two_builds):
     assert perf("report", "-q", "--stdio") == report_of_two_builds
 
 
+@pytest.mark.threaded
 def test_a_bundle_can_be_moved(report_of_two_builds):
     shutil.rmtree("home/.debug")
     os.rename("bundle", "elsewhere")

@@ -33,6 +33,7 @@ def check_both_builds(reader="perf"):
 
 @pytest.mark.main
 @pytest.mark.parametrize("replace", ["cp", "cp -p", "install"])
+@pytest.mark.threaded
 def test_two_builds_at_one_path(reader, replace):
     record("sh", "-c", f"{replace} {ALPHA} app; ./app; {replace} {BETA} app; ./app; rm app")
     assert ids_at(Path.cwd() / "app") == {build_id(ALPHA), build_id(BETA)}

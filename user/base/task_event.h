@@ -24,6 +24,7 @@ struct mapping {
 	uint32_t prot, flags; /* PROT_* and MAP_* */
 	struct file_key file;
 	struct build_id id; /* if the source knows it */
+	bool is_function;   /* of BPF, in the kernel; the path is its name */
 	bool has_file;
 	bool not_elf; /* the source saw that the file does not start as ELF does */
 	const char *path;

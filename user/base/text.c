@@ -102,6 +102,12 @@ bool text_starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+bool text_ends_with(const char *text, const char *suffix)
+{
+	return strlen(text) >= strlen(suffix) &&
+	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
+}
+
 bool text_is(const char *text, const char *word)
 {
 	text = skip_space(text);

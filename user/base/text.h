@@ -17,6 +17,7 @@ char *text_shell_quote(const char *text);
 char *text_trim(char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
 
 /* Whether text is `word`, in any letter case and with any white space around it. */
 bool text_is(const char *text, const char *word);

@@ -54,6 +54,13 @@ int open_regular(int directory, const char *path, int flags, struct stat *status
 	/* O_NONBLOCK, so that a lease on it cannot hold the open. */
 	int fd = open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
+	/* In a root with no /proc, the path is all there is. The caller judges what it leads to
+	 * now. */
+	if (fd < 0 && errno == ENOENT) {
+		fd = openat(directory, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | flags);
+		fstat(fd, status);
+	}
+
 	return fd < 0 ? -errno : fd;
 }
 

@@ -243,11 +243,11 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 
 	if (event->pid == KERNEL_PID && !mapping->id.size)
 		return NULL;
+	/* The id of a compressed module cannot be checked, so it is not stored. */
+	if (event->pid == KERNEL_PID && !text_starts_with(mapping->path, KERNEL_NAME))
+		return get(resolver, SUBJECT_FILE, event, text_ends_with(mapping->path, ".ko"));
 	if (event->pid == KERNEL_PID)
-		return get(resolver,
-			   text_starts_with(mapping->path, KERNEL_NAME) ? SUBJECT_KERNEL
-									: SUBJECT_FILE,
-			   event, runs);
+		return get(resolver, SUBJECT_KERNEL, event, runs);
 	if (can_be_binary(mapping))
 		return get(resolver, SUBJECT_FILE, event, runs);
 	/* A 32-bit process has another vdso, which lies low. */

@@ -15,6 +15,7 @@
 
 #define VERIFIER_LOG_SIZE (16 * MIB - 1)
 #define HOOKS_PER_SET 5
+#define MAX_FUNCTIONS 32 /* in one program */
 
 /* What the sets have in common. The descriptors belong to the skeleton. */
 struct hooks {
@@ -184,6 +185,41 @@ struct error *hooks_follow(struct hooks *hooks, const struct pids *processes)
 	return NULL;
 }
 
+static bool query_program(int fd, struct bpf_prog_info *info)
+{
+	union bpf_attr query = { .info = { fd, sizeof(*info), (uintptr_t)info } };
+
+	return !skel_sys_bpf(BPF_OBJ_GET_INFO_BY_FD, &query, sizeof(query));
+}
+
+static void describe_program(int fd, const struct task_sink *sink)
+{
+	uint64_t starts[MAX_FUNCTIONS] = { 0 };
+	uint32_t sizes[MAX_FUNCTIONS] = { 0 };
+	struct bpf_prog_info info = { .nr_jited_ksyms = MAX_FUNCTIONS,
+				      .jited_ksyms = (uintptr_t)starts,
+				      .nr_jited_func_lens = MAX_FUNCTIONS,
+				      .jited_func_lens = (uintptr_t)sizes };
+
+	if (!query_program(fd, &info))
+		return;
+
+	AUTO_FREE char *name = format("bidrec_%s", info.name);
+
+	for (size_t i = 0; i < MAX_FUNCTIONS && starts[i]; i++)
+		sink->take(sink->context,
+			   &(struct task_event){ TASK_MAPPING, KERNEL_PID, 0, TIME_BEFORE,
+						 .mapping = { starts[i], starts[i] + sizes[i], 0,
+							      PROT_EXEC, .is_function = true,
+							      .path = name } });
+}
+
+void hooks_describe(const struct hooks *hooks, const struct task_sink *sink)
+{
+	for (size_t i = 0; i < HOOKS_PER_SET; i++)
+		describe_program(hooks->hook_fds[i], sink);
+}
+
 bool hooks_read_ids(const struct hooks *hooks)
 {
 	return hooks->state->page_base;
@@ -232,10 +268,7 @@ struct loss hooks_take_skips(struct hooks *hooks)
 
 	for (size_t i = 0; i < HOOKS_PER_SET; i++) {
 		struct bpf_prog_info info = { 0 };
-		union bpf_attr query = { .info = { hooks->hook_fds[i], sizeof(info),
-						   (uintptr_t)&info } };
-
-		if (skel_sys_bpf(BPF_OBJ_GET_INFO_BY_FD, &query, sizeof(query)))
+		if (!query_program(hooks->hook_fds[i], &info))
 			return (struct loss){ 0 };
 		total += info.recursion_misses;
 	}

@@ -21,6 +21,9 @@ void hooks_destroy(struct hooks *hooks);
 /* Makes these processes targets. */
 MUST_CHECK struct error *hooks_follow(struct hooks *hooks, const struct pids *processes);
 
+/* Names the hooks' own code, so that a profile shows what they cost. */
+void hooks_describe(const struct hooks *hooks, const struct task_sink *sink);
+
 /* Whether BPF can read files here, and so ids. */
 bool hooks_read_ids(const struct hooks *hooks);
 

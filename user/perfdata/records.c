@@ -72,10 +72,23 @@ static void add_mapping(struct buffer *out, const struct task_event *event)
 	add_string(out, mapping->path, strnlen(mapping->path, RECORD_MAX_PATH));
 }
 
+static void add_function(struct buffer *out, const struct mapping *function)
+{
+	const uint16_t kind_and_flags[] = { PERF_RECORD_KSYMBOL_TYPE_BPF, 0 };
+
+	begin(out, PERF_RECORD_KSYMBOL, 0);
+	buffer_add_u64(out, function->start);
+	buffer_add_u32(out, function->end - function->start);
+	buffer_add(out, kind_and_flags, sizeof(kind_and_flags));
+	add_string(out, function->path, strlen(function->path));
+}
+
 void encode_task_event(struct buffer *out, const struct trailer *trailer,
 		       const struct task_event *event)
 {
-	if (event->kind == TASK_MAPPING) {
+	if (event->kind == TASK_MAPPING && event->mapping.is_function) {
+		add_function(out, &event->mapping);
+	} else if (event->kind == TASK_MAPPING) {
 		add_mapping(out, event);
 	} else if (event->kind == TASK_EXEC || event->kind == TASK_RENAME) {
 		begin(out, PERF_RECORD_COMM,

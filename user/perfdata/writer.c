@@ -189,7 +189,8 @@ static void add_event(struct writer *writer, const struct task_event *event)
 
 	encode_task_event(&stream->scratch, &stream->trailer, event);
 	/* Some readers sort compressed records by time alone, which would shuffle these. */
-	if (event->time == TIME_BEFORE)
+	if (event->time == TIME_BEFORE &&
+	    !(event->kind == TASK_MAPPING && event->mapping.is_function))
 		stream_add_plain(stream, stream->scratch.data, stream->scratch.size);
 	else
 		stream_add_scratch(stream);

@@ -185,13 +185,15 @@ static struct error *start_watching(struct recording *recording, bool filtered)
 static void describe_kernel(struct recording *recording)
 {
 	const struct event_list *events = &recording->settings->events;
+	const struct task_sink sink = { tracker_take, &recording->tracker };
 	bool samples_kernel = false;
 
 	for (size_t i = 0; i < events->count; i++)
 		samples_kernel |= !events->events[i].attr.exclude_kernel;
-	if (samples_kernel)
-		recording->kernel_hidden =
-			!kernel_snapshot(&(struct task_sink){ tracker_take, &recording->tracker });
+	if (!samples_kernel)
+		return;
+	recording->kernel_hidden = !kernel_snapshot(&sink);
+	source_describe(recording->source, &sink);
 }
 
 /* The source is live and sampling is not, so there is no gap, and no sample comes too early. */

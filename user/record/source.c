@@ -151,6 +151,12 @@ bool source_reads_ids(const struct source *source)
 	return source->hooks && hooks_read_ids(source->hooks);
 }
 
+void source_describe(const struct source *source, const struct task_sink *sink)
+{
+	if (source->hooks)
+		hooks_describe(source->hooks, sink);
+}
+
 int source_filter_fd(const struct source *source)
 {
 	return source->hooks ? hooks_filter_fd(source->hooks) : -1;

@@ -25,6 +25,9 @@ const char *source_why_no_bpf(const struct source *source);
 /* Whether ids are read as files are mapped. */
 bool source_reads_ids(const struct source *source);
 
+/* Passes on the kernel code that the source itself adds. */
+void source_describe(const struct source *source, const struct task_sink *sink);
+
 /* The program that keeps only the targets' samples, or -1. */
 int source_filter_fd(const struct source *source);
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
 
@@ -68,7 +69,13 @@ static struct error *choose_kind(struct target *target, const struct record_sett
 
 static struct error *choose_cpus(struct target *target, const char *list)
 {
-	TRY(cpus_read("/sys/devices/system/cpu/online", &target->online));
+	const char *online = "/sys/devices/system/cpu/online";
+
+	/* In a bare root, these are the CPUs that the command will have. */
+	if (access(online, R_OK))
+		sched_getaffinity(0, sizeof(target->online), (cpu_set_t *)&target->online);
+	else
+		TRY(cpus_read(online, &target->online));
 	if (!list) {
 		target->sampled = target->online;
 		return NULL;

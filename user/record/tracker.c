@@ -45,12 +45,6 @@ static void write_event(struct tracker *tracker, const struct task_event *event)
 	}
 }
 
-static bool has_suffix(const char *text, const char *suffix)
-{
-	return strlen(text) >= strlen(suffix) &&
-	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
-}
-
 /* With no id, readers would take their symbols from whatever file is at the path. */
 static void write_without_id(struct tracker *tracker, struct task_event event,
 			     const struct binary *binary)
@@ -58,7 +52,7 @@ static void write_without_id(struct tracker *tracker, struct task_event event,
 	bool misleads = binary->path_misleads || binary->outcome == OUTCOME_GONE ||
 			binary->outcome == OUTCOME_CHANGED;
 	bool needs_mark = misleads && !binary->copy_path && !event.mapping.not_elf &&
-			  !has_suffix(binary->path, DELETED_SUFFIX);
+			  !text_ends_with(binary->path, DELETED_SUFFIX);
 	AUTO_FREE char *marked = needs_mark ? format("%s" DELETED_SUFFIX, binary->path) : NULL;
 
 	event.mapping.path = marked ?: binary->path;
@@ -93,7 +87,7 @@ static void write_new_mapping(struct tracker *tracker, struct task_event event, 
 	const struct mapping *mapping = &event.mapping;
 
 	event.time = stamp;
-	if (!write_mapping(tracker, event, binary))
+	if (!write_mapping(tracker, event, binary) || mapping->is_function)
 		return;
 	tracker->totals.mappings++;
 	if (!(mapping->prot & PROT_EXEC))

@@ -69,10 +69,12 @@ static struct error *explain(int failure, const struct event *event,
 				    "'ulimit -Hn', or run with the right to load BPF");
 	case EOVERFLOW:
 		return error_remedy(error, "lower the depth, or raise kernel.perf_event_max_stack");
-	case EBADF:
-		return error_remedy(error,
-				    "the cgroup's hierarchy lacks the perf_event controller");
 	}
+	/* The kernel gives perf_event to new cgroups only once the root has had a controller. */
+	if (place->cgroup_fd >= 0 && event->attr.type == PERF_TYPE_SOFTWARE)
+		return error_remedy(
+			error, "the cgroup lacks the perf_event controller: unmount it from cgroup "
+			       "v1, and write +pids to the root's cgroup.subtree_control");
 	if (event->attr.branch_sample_type)
 		return error_remedy(error,
 				    "branch stacks need a hardware event, such as -e cycles, "

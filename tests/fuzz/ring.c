@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A record of BPF's ring, and a run of side-band records. */
+#include "fuzz.h"
+#include "maps/bpf_ring.h"
+#include "maps/sideband.h"
+#include "perfdata/records.h"
+
+static void encode(void *context, const struct task_event *event)
+{
+	struct buffer *record = context;
+
+	encode_task_event(record, &(struct trailer){ 0 }, event);
+	assert(record->size % 8 == 0 && record->size <= RECORD_MAX_SIZE);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_BUFFER struct buffer record = { 0 };
+	AUTO(sideband_free) struct sideband sideband = { 0 };
+	const struct task_sink sink = { encode, &record };
+
+	bpf_ring_decode(data, size, &sink);
+	for (const struct perf_event_header *header; size >= sizeof(*header);
+	     data += header->size, size -= header->size) {
+		header = (const void *)data;
+		if (!header->size || header->size > size || header->size % 8)
+			break;
+		sideband_take(&sideband, header);
+	}
+	sideband_drain(&sideband, INT64_MAX, &sink);
+	return 0;
+}
