@@ -11,6 +11,10 @@
 #define MAPLE_MAX_DEPTH 10
 #define MAPLE_NODE_MASK 0xffULL
 
+/* Of enum maple_type. start.h checks that the kernel agrees. */
+#define MAPLE_LEAF 1
+#define MAPLE_WITH_GAPS 3
+
 /* A pointer to a node has the node's type in its low byte. */
 static __always_inline bool maple_is(__u64 node, __u64 type)
 {
@@ -20,7 +24,7 @@ static __always_inline bool maple_is(__u64 node, __u64 type)
 /* The entry of `node` whose range holds `address`. Global, so that the verifier walks it once. */
 __noinline __u64 maple_child(__u64 node, __u64 address)
 {
-	bool has_gaps = maple_is(node, bpf_core_enum_value(enum maple_type, maple_arange_64));
+	bool has_gaps = maple_is(node, MAPLE_WITH_GAPS);
 	struct maple_range_64 *range = KERNEL(struct maple_range_64, node & ~MAPLE_NODE_MASK);
 	__u64 count = has_gaps ? 9 : 15, slot = 0, pivots[15];
 
@@ -38,7 +42,7 @@ __noinline __u64 find_vma(__u64 address)
 	__u64 node = address_of(bpf_get_current_task_btf()->mm->mm_mt.ma_root);
 
 	for (int depth = 0; depth < MAPLE_MAX_DEPTH && node; depth++) {
-		bool is_leaf = maple_is(node, bpf_core_enum_value(enum maple_type, maple_leaf_64));
+		bool is_leaf = maple_is(node, MAPLE_LEAF);
 
 		node = maple_child(node, address);
 		if (is_leaf)

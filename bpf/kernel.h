@@ -52,17 +52,16 @@ static __always_inline __u64 address_of(const void *pointer)
 
 static __always_inline __u64 inode_ctime(struct inode *inode)
 {
-	struct timespec64 *time;
+	struct inode___private_timespec *newer = (void *)inode;
+	struct inode___timespec *older = (void *)inode;
 
 	/* The top bit of the nanoseconds marks a time that stat has seen. */
 	if (bpf_core_field_exists(inode->i_ctime_sec))
 		return READ(inode, i_ctime_sec) * 1000000000 +
 		       (READ(inode, i_ctime_nsec) & 0x7fffffff);
-	if (bpf_core_field_exists(((struct inode___timespec *)0)->i_ctime))
-		time = &((struct inode___timespec *)inode)->i_ctime;
-	else
-		time = &((struct inode___private_timespec *)inode)->__i_ctime;
-	return BPF_CORE_READ(time, tv_sec) * 1000000000 + BPF_CORE_READ(time, tv_nsec);
+	if (bpf_core_field_exists(older->i_ctime))
+		return READ(older, i_ctime.tv_sec) * 1000000000 + READ(older, i_ctime.tv_nsec);
+	return READ(newer, __i_ctime.tv_sec) * 1000000000 + READ(newer, __i_ctime.tv_nsec);
 }
 
 static __always_inline struct mount *mount_of(__u64 vfsmount)
@@ -75,15 +74,20 @@ static __always_inline struct mount *mount_of(__u64 vfsmount)
  * in backing file f_path"), a file of an overlay has the layer's path in f_path. The flag that
  * marks such a file has moved, so it is known here by its place: a real name on an internal mount.
  */
-static __always_inline struct path *file_user_path(struct file *file)
+static __always_inline struct dentry *file_user_path(struct file *file, __u64 *vfsmount)
 {
+	struct backing_file *backing = KERNEL(struct backing_file, file);
 	struct dentry *dentry = READ(file, f_path.dentry);
-	struct mount *mount = mount_of((__u64)READ(file, f_path.mnt));
 
-	if (bpf_core_field_exists(((struct backing_file *)0)->user_path) &&
-	    (long)READ(mount, mnt_ns) == MNT_NS_INTERNAL && READ(dentry, d_parent) != dentry)
-		return &KERNEL(struct backing_file, file)->user_path;
-	return &file->f_path;
+	*vfsmount = (__u64)READ(file, f_path.mnt);
+
+	struct mount *mount = mount_of(*vfsmount);
+
+	if (!bpf_core_field_exists(backing->user_path) ||
+	    (long)READ(mount, mnt_ns) != MNT_NS_INTERNAL || READ(dentry, d_parent) == dentry)
+		return dentry;
+	*vfsmount = (__u64)READ(backing, user_path.mnt);
+	return READ(backing, user_path.dentry);
 }
 
 /* The system call that the current task is in. */
@@ -100,11 +104,10 @@ static __always_inline void current_call(struct call *call)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(task);
-	struct thread_info *info = KERNEL(struct thread_info, task);
 
 #if defined(__TARGET_ARCH_x86_64)
 	const __u32 ts_compat = 0x2, x32_bit = 0x40000000;
-	bool compat = READ(info, status) & ts_compat;
+	bool compat = task->thread_info.status & ts_compat;
 	__u32 number = regs->orig_ax & ~x32_bit;
 	bool mprotect = compat ? number == 125 || number == 380 : number == 10 || number == 329;
 	bool mremap = number == (compat ? 163 : 25);
@@ -115,7 +118,7 @@ static __always_inline void current_call(struct call *call)
 	call->prot = regs->dx;
 #elif defined(__TARGET_ARCH_aarch64)
 	const __u64 tif_32bit = 1 << 22, untagged = ~0ULL >> 8;
-	bool compat = READ(info, flags) & tif_32bit;
+	bool compat = task->thread_info.flags & tif_32bit;
 	__u32 number = regs->syscallno;
 	bool mprotect = compat ? number == 125 || number == 394 : number == 226 || number == 288;
 	bool mremap = number == (compat ? 163 : 216);

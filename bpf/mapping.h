@@ -42,11 +42,12 @@ static __always_inline void describe_range(struct ring_mapping *mapping, struct 
 static __always_inline bool describe_anonymous(struct path_walk *walk, struct vm_area_struct *vma)
 {
 	struct ring_mapping *mapping = &walk->record.elf.mapping;
-	struct vm_special_mapping *special = READ(vma, vm_private_data);
+	__u64 special = (__u64)READ(vma, vm_private_data);
 	struct mm_struct *mm = bpf_get_current_task_btf()->mm;
 
+	/* A struct vm_special_mapping starts with its name. */
 	if (READ(vma, vm_ops) && special) {
-		add_name(walk, BPF_CORE_READ(special, name));
+		add_name(walk, (void *)read_word(special));
 		return false;
 	}
 	if (mapping->start < mm->brk && mapping->end > mm->start_brk)

@@ -58,13 +58,11 @@ static long walk_once(__u32 index, struct path_walk **walk)
 static __always_inline void add_path(struct path_walk *walk, struct file *file)
 {
 	struct fs_struct *fs = bpf_get_current_task_btf()->fs;
-	struct path *path = file_user_path(file);
-	struct dentry *dentry = READ(path, dentry);
+	struct dentry *dentry = file_user_path(file, &walk->mount);
 	__u32 *flags = &walk->record.elf.mapping.head.flags;
 	__u64 start = walk->end;
 
 	walk->dentry = (__u64)dentry;
-	walk->mount = (__u64)READ(path, mnt);
 	walk->root_dentry = (__u64)fs->root.dentry;
 	walk->root_mount = (__u64)fs->root.mnt;
 	walk->limit = start + RING_PATH_MAX;

@@ -46,12 +46,12 @@ __noinline __u32 nested_number(__u64 task_address)
 
 static __always_inline __u32 thread_number(struct task_struct *task)
 {
-	return state.pid_level ? nested_number(address_of(task)) : (__u32)task->pid;
+	return settings.nested ? nested_number(address_of(task)) : (__u32)task->pid;
 }
 
 static __always_inline __u32 process_number(struct task_struct *task)
 {
-	return state.pid_level ? nested_number(address_of(task->group_leader)) : (__u32)task->tgid;
+	return settings.nested ? nested_number(address_of(task->group_leader)) : (__u32)task->tgid;
 }
 
 static __always_inline __u64 *target_word(__u32 pid)

@@ -50,29 +50,11 @@ static long report_next(__u32 index, struct call *call)
 	return !end || end >= call->end ? 1 : 0;
 }
 
-SEC("tp_btf/mmap_lock_released")
-int BPF_PROG(on_release, struct mm_struct *mm, bool write)
+static __always_inline void forget(struct stores *stores)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
-	struct call call;
-
-	if (!write || mm != task->mm || !current_is_target())
-		return 0;
-	current_call(&call);
-	if (call.kind == CALL_MPROTECT) {
-		if (call.prot & PROT_EXEC || task->personality & READ_IMPLIES_EXEC)
-			bpf_loop(MAX_VMAS, report_next, &call, 0);
-		return 0;
-	}
-
-	struct stores *stores = bpf_task_storage_get(&task_stores, task, NULL, 0);
-
-	if (!stores)
-		return 0;
-	for (__u32 i = 0; i < MAX_STORES && i < stores->count; i++)
-		report_at(stores->addresses[i]);
+	if (stores->count)
+		__sync_fetch_and_add(&state.storing_tasks, -1);
 	stores->count = 0;
-	return 0;
 }
 
 static __always_inline void remember(struct stores *stores, __u64 address)
@@ -88,22 +70,50 @@ static __always_inline void remember(struct stores *stores, __u64 address)
 	}
 	stores->addresses[count] = address;
 	stores->count++;
+	if (!count)
+		__sync_fetch_and_add(&state.storing_tasks, 1);
 }
 
-SEC("tp_btf/ma_write")
-int BPF_PROG(on_store, const char *function, struct ma_state *write, unsigned long pivot,
-	     void *value)
+/* A write lock can be downgraded, and so be released as a read lock. */
+SEC("tp_btf/mmap_lock_released")
+int BPF_PROG(on_release, struct mm_struct *mm, bool write)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct call call;
 
-	if (!changes_target_vmas(write))
+	if ((!write && !state.storing_tasks) || mm != task->mm || !current_is_target())
+		return 0;
+	current_call(&call);
+	if (write && call.kind == CALL_MPROTECT &&
+	    (call.prot & PROT_EXEC || task->personality & READ_IMPLIES_EXEC))
+		bpf_loop(MAX_VMAS, report_next, &call, 0);
+
+	struct stores *stores =
+		state.storing_tasks ? bpf_task_storage_get(&task_stores, task, NULL, 0) : NULL;
+
+	if (!stores)
+		return 0;
+	for (__u32 i = 0; i < MAX_STORES && i < stores->count; i++)
+		report_at(stores->addresses[i]);
+	forget(stores);
+	return 0;
+}
+
+/* This runs for every maple tree of the machine, so the usual way out is kept short. */
+SEC("tp_btf/ma_write")
+int BPF_PROG(on_store, const char *function, struct ma_state *write, unsigned long pivot,
+	     void *value)
+{
+	bool wanted = value && is_wanted(KERNEL(struct vm_area_struct, value));
+	struct call call;
+
+	if ((!wanted && !state.storing_tasks) || !changes_target_vmas(write))
 		return 0;
 	current_call(&call);
 	if (call.kind == CALL_MPROTECT)
 		return 0;
 
-	bool wanted = value && is_wanted(KERNEL(struct vm_area_struct, value));
+	struct task_struct *task = bpf_get_current_task_btf();
 	struct stores *stores = bpf_task_storage_get(&task_stores, task, NULL,
 						     wanted ? BPF_LOCAL_STORAGE_GET_F_CREATE : 0);
 
@@ -114,7 +124,7 @@ int BPF_PROG(on_store, const char *function, struct ma_state *write, unsigned lo
 	}
 	/* A call splits its neighbours first and stores its own work last, but for these two. */
 	if (call.kind != CALL_MREMAP && !BPF_CORE_READ_BITFIELD(task, in_execve))
-		stores->count = 0;
+		forget(stores);
 	if (wanted)
 		remember(stores, write->index);
 	return 0;

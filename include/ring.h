@@ -79,8 +79,9 @@ enum ring_scope {
 /* Fixed before loading, so that the verifier drops the code that is not needed. */
 struct ring_settings {
 	__u32 scope;
-	__u32 page_shift;
 	__u32 cgroup_count;
+	__u16 page_shift;
+	__u16 nested; /* the recorder may be in a pid namespace other than the first */
 	__u8 follow_children;
 	__u8 read_ids;
 	__u8 data_mappings;  /* report the non-executable mappings of ELF files too */
@@ -93,7 +94,8 @@ struct ring_state {
 	__u32 asleep;	  /* the loader wants a wake-up for the next urgent record */
 	__u32 pid_level;  /* of the recorder's pid namespace */
 	__u64 pid_namespace;
-	__u64 page_base; /* see page_cache.h; 0 if BPF cannot read files */
+	__u64 storing_tasks; /* how many have changed a VMA that is not yet reported */
+	__u64 page_base;     /* see page_cache.h; 0 if BPF cannot read files */
 };
 
 /* A page of a file that the loader has mapped, for BPF to check its view of the kernel against. */
@@ -106,4 +108,4 @@ _Static_assert(sizeof(struct ring_mapping) == 80, "no padding");
 _Static_assert(sizeof(struct ring_elf_mapping) == 104, "no padding");
 _Static_assert(sizeof(struct ring_task) == 40, "no padding");
 _Static_assert(sizeof(struct ring_settings) == 16, "no padding");
-_Static_assert(sizeof(struct ring_state) == 40, "no padding");
+_Static_assert(sizeof(struct ring_state) == 48, "no padding");

@@ -52,7 +52,28 @@ struct mm_struct {
 	unsigned long start_brk, brk, start_stack;
 };
 
+#if defined(__TARGET_ARCH_x86_64)
+struct pt_regs {
+	unsigned long bx, cx, dx, si, di, orig_ax;
+};
+
+struct thread_info {
+	__u32 status;
+};
+#elif defined(__TARGET_ARCH_aarch64)
+struct pt_regs {
+	__u64 regs[31];
+	__u64 orig_x0;
+	__s32 syscallno;
+};
+
+struct thread_info {
+	unsigned long flags;
+};
+#endif
+
 struct task_struct {
+	struct thread_info thread_info;
 	unsigned int personality;
 	unsigned int in_execve : 1;
 	int pid, tgid;
@@ -67,10 +88,6 @@ struct vm_area_struct {
 	const struct vm_operations_struct *vm_ops;
 	struct file *vm_file;
 	void *vm_private_data;
-};
-
-struct vm_special_mapping {
-	const char *name;
 };
 
 struct qstr {
@@ -157,34 +174,8 @@ struct backing_file {
 	struct path user_path;
 };
 
-#if defined(__TARGET_ARCH_x86_64)
-struct pt_regs {
-	unsigned long bx, cx, dx, si, di, orig_ax;
-};
-
-struct thread_info {
-	__u32 status;
-};
-#elif defined(__TARGET_ARCH_aarch64)
-struct pt_regs {
-	__u64 regs[31];
-	__u64 orig_x0;
-	__s32 syscallno;
-};
-
-struct thread_info {
-	unsigned long flags;
-};
-#endif
-
 #pragma clang attribute pop
 
 enum pageflags {
 	PG_uptodate,
-};
-
-enum maple_type {
-	maple_leaf_64,
-	maple_range_64,
-	maple_arange_64,
 };

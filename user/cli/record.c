@@ -141,7 +141,7 @@ struct record_settings record_defaults(void)
 {
 	return (struct record_settings){
 		.output = DEFAULT_RECORDING,
-		.level = compression_version() ? COMPRESSION_DEFAULT_LEVEL : 0,
+		.level = compression_version() ? LEVEL_BY_SAMPLES : 0,
 		.flush_size = WRITER_DEFAULT_FLUSH_SIZE,
 		.backlog_limit = BACKLOG_DEFAULT_LIMIT,
 		.store_limit = DEFAULT_STORE_LIMIT,
@@ -182,6 +182,10 @@ static struct error *complete(struct record_settings *settings)
 		return error_new("--bundle needs ids, and -B turns them off; drop one of them");
 	if (settings->rotation.max_files && !settings->rotation.timestamped)
 		return error_new("--switch-max-files needs --switch-output");
+	if (settings->level == LEVEL_BY_SAMPLES)
+		settings->level = settings->sampling.call_graph == CALL_GRAPH_DWARF
+					  ? COMPRESSION_LEVEL_FOR_STACKS
+					  : COMPRESSION_DEFAULT_LEVEL;
 	if (settings->no_samples)
 		event_list_free(&settings->events);
 	if (!settings->events.count)

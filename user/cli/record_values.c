@@ -186,7 +186,7 @@ RECORD_VALUE(delay)
 
 RECORD_VALUE(level)
 {
-	int64_t level = COMPRESSION_DEFAULT_LEVEL;
+	int64_t level = LEVEL_BY_SAMPLES;
 
 	if (value)
 		TRY(parse_number(value, 0, COMPRESSION_MAX_LEVEL, &level));

@@ -168,6 +168,17 @@ void hooks_destroy(struct hooks *hooks)
 	free(hooks);
 }
 
+void hooks_detach(struct hooks *hooks)
+{
+	if (hooks->fentry) {
+		fentry_hooks__detach(hooks->fentry);
+		memset(&hooks->fentry->links, 0, sizeof(hooks->fentry->links));
+	} else {
+		tracepoint_hooks__detach(hooks->tracepoint);
+		memset(&hooks->tracepoint->links, 0, sizeof(hooks->tracepoint->links));
+	}
+}
+
 struct error *hooks_follow(struct hooks *hooks, const struct pids *processes)
 {
 	const size_t size = TARGET_WORDS * sizeof(uint64_t);

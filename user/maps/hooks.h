@@ -18,6 +18,9 @@ MUST_CHECK struct error *hooks_create(enum hook_set set, const struct ring_setti
 				      const int *cgroup_fds, struct hooks **hooks);
 void hooks_destroy(struct hooks *hooks);
 
+/* Ends the flow of events. Another thread may do this while the ring is being drained. */
+void hooks_detach(struct hooks *hooks);
+
 /* Makes these processes targets. */
 MUST_CHECK struct error *hooks_follow(struct hooks *hooks, const struct pids *processes);
 

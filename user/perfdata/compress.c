@@ -40,6 +40,11 @@ struct error *compressor_create(int level, struct compressor **out)
 	compressor->zstd = must(ZSTD_createCCtx());
 	compressor->output = (ZSTD_outBuffer){ compressor->payload, sizeof(compressor->payload) };
 	ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
+	/* Samples repeat themselves too much to gain from these levels' large tables. */
+	if (level >= 4 && level <= 9) {
+		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_hashLog, 17);
+		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_chainLog, 16);
+	}
 	*out = compressor;
 	return NULL;
 }

@@ -244,6 +244,7 @@ static void stop(struct loop *loop)
 	recording->stopped = clock_now();
 	if (recording->sampler)
 		sampler_enable(recording->sampler, ALL_EVENTS, false);
+	source_stop(recording->source);
 	crew_stop(recording->crew);
 	run_round(loop, true);
 	crew_count_last_losses(recording->crew);

@@ -18,10 +18,13 @@
 #include "record/attach.h"
 #include "record/summary.h"
 #include "record/survey.h"
-#include "sample/open.h"
 
 #define RING_SIZE (512 * KIB)
 #define RING_SIZE_FOR_STACKS (2 * MIB)
+
+/* Small enough that what is left at the end takes a millisecond to compress. */
+#define WAKE_SIZE (32 * KIB)
+#define WAKE_SIZE_FOR_STACKS (256 * KIB)
 
 /* Otherwise a file of bidrec's could take a closed stream's number, and get its messages. */
 static void fill_standard_streams(void)
@@ -93,22 +96,16 @@ static struct error *start_processes(struct recording *recording)
 	return start_resolver(recording);
 }
 
-/* The machine's first per-task event waits for an RCU grace period. This one waits alongside. */
-static void *open_first_event(void *fd)
-{
-	error_destroy(event_probe(PROBE_USER, fd));
-	return NULL;
-}
-
-static struct error *start_sampler(struct recording *recording, bool *filtered)
+static struct error *start_sampler(struct recording *recording, int filter_fd)
 {
 	struct record_settings *settings = recording->settings;
 	bool has_stacks = settings->sampling.call_graph == CALL_GRAPH_DWARF;
 	struct sampler_settings sampler = {
 		&recording->target.sampled,
 		.cgroup_fds = recording->target.cgroup_fds,
-		.filter_fd = source_filter_fd(recording->source),
+		.filter_fd = filter_fd,
 		.enable_on_exec = !settings->starts_disabled,
+		.wake_size = has_stacks ? WAKE_SIZE_FOR_STACKS : WAKE_SIZE,
 		.ring_size = settings->ring_size
 				     ?: has_stacks ? RING_SIZE_FOR_STACKS
 						   : RING_SIZE,
@@ -118,32 +115,46 @@ static struct error *start_sampler(struct recording *recording, bool *filtered)
 	if (settings->no_samples)
 		return NULL;
 	TRY(attach(&recording->target, &settings->events, false, &sampler, &recording->sampler));
-	*filtered = sampler.filter_fd >= 0;
+	recording->filtered = sampler.filter_fd >= 0;
 	return NULL;
 }
 
-static struct error *start_events(struct recording *recording, bool *filtered)
+static void *start_source(void *context)
 {
+	struct recording *recording = context;
 	const struct record_settings *settings = recording->settings;
 	struct source_settings source = { settings->source, !settings->no_ids,
 					  recording->tracker.data_mappings,
 					  recording->stores[STORE_CACHE] || settings->bundle };
-	AUTO_CLOSE int first_event = -1;
-	pthread_t opener;
-	bool opening = recording->target.kind < TARGET_CGROUPS && !settings->no_samples &&
-		       !pthread_create(&opener, NULL, open_first_event, &first_event);
-	struct error *error = source_create(&source, &recording->target, &recording->source);
 
-	if (opening)
-		pthread_join(opener, NULL);
-	TRY(error);
+	TRY(source_create(&source, &recording->target, &recording->source));
 
 	const char *why_no_bpf = source_why_no_bpf(recording->source);
 
 	recording->source_kind = source_kind(recording->source);
 	recording->why_no_bpf = why_no_bpf ? must(strdup(why_no_bpf)) : NULL;
-	TRY(start_sampler(recording, filtered));
-	return target_check(&recording->target);
+	return NULL;
+}
+
+/*
+ * Loading BPF takes the CPU, and the machine's first per-task event waits for an RCU grace period,
+ * so the two go side by side; unless the events may need BPF's filter.
+ */
+static struct error *start_events(struct recording *recording)
+{
+	pthread_t loader;
+	void *source_error;
+
+	if (recording->target.kind == TARGET_PROCESSES) {
+		TRY(start_source(recording));
+		return start_sampler(recording, source_filter_fd(recording->source));
+	}
+	TRY(thread_start(&loader, start_source, recording));
+
+	struct error *error = start_sampler(recording, -1);
+
+	pthread_join(loader, &source_error);
+	return error_first(error, source_error);
 }
 
 static struct error *start_writer(struct recording *recording)
@@ -163,7 +174,7 @@ static struct error *start_writer(struct recording *recording)
 	return summary_open(recording);
 }
 
-static struct error *start_watching(struct recording *recording, bool filtered)
+static struct error *start_watching(struct recording *recording)
 {
 	int epoll_fd = recording->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	const int fds[] = { recording->signal_fd, writer_failure_fd(recording->writer),
@@ -177,8 +188,8 @@ static struct error *start_watching(struct recording *recording, bool filtered)
 		TRY(watch_edges(epoll_fd, recording->target.watches[i].pidfd));
 	TRY(source_watch(recording->source, epoll_fd));
 	return crew_create(&(struct crew_settings){ &recording->plan, &recording->settings->events,
-						    recording->sampler, recording->writer, filtered,
-						    epoll_fd },
+						    recording->sampler, recording->writer,
+						    recording->filtered, epoll_fd },
 			   &recording->crew);
 }
 
@@ -225,13 +236,13 @@ static struct error *describe_targets(struct recording *recording)
 static struct error *start(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
-	bool filtered = false;
 
 	recording->tracker.data_mappings = settings->sampling.call_graph == CALL_GRAPH_DWARF;
 	TRY(start_processes(recording));
-	TRY(start_events(recording, &filtered));
+	TRY(start_events(recording));
+	TRY(target_check(&recording->target));
 	TRY(start_writer(recording));
-	TRY(start_watching(recording, filtered));
+	TRY(start_watching(recording));
 	TRY(describe_targets(recording));
 	if (recording->sampler && !settings->starts_disabled &&
 	    recording->target.kind != TARGET_COMMAND)
@@ -255,7 +266,6 @@ static struct error *finish(struct recording *recording)
 
 	struct error *error = writer_finish(recording->writer);
 
-	source_destroy(TAKE_PTR(recording->source));
 	child_end(&recording->child, recording->ending_signal, recording->signal_fd);
 	if (channel)
 		recording->agent = channel_wait(channel);

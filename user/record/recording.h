@@ -32,6 +32,7 @@ struct recording {
 	struct writer *writer;
 	struct crew *crew;
 	struct tracker tracker;
+	bool filtered; /* the events are CPU-wide, and BPF picks the targets' samples */
 	bool has_proc;
 
 	enum ending ending;

@@ -14,6 +14,8 @@ enum source_kind {
 	SOURCE_BPF
 };
 
+#define LEVEL_BY_SAMPLES (-1)
+
 struct target_settings {
 	struct pids processes, threads;
 	const char *user; /* -u */

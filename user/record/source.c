@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "record/source.h"
 
+#include <pthread.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/io.h"
@@ -19,6 +21,8 @@ struct source {
 	enum source_kind kind;
 	struct hooks *hooks;
 	struct error *bpf_refusal;
+	pthread_t detacher;
+	bool detaching;
 
 	struct event_list events;
 	struct sampler *sampler;
@@ -36,6 +40,14 @@ const char *source_kind_name(enum source_kind kind)
 	return names[kind];
 }
 
+static bool in_first_pid_namespace(void)
+{
+	const ino_t first = 0xeffffffc;
+	struct stat status;
+
+	return !stat("/proc/self/ns/pid", &status) && status.st_ino == first;
+}
+
 static struct error *start_hooks(struct source *source, enum source_kind kind,
 				 const struct source_settings *settings,
 				 const struct target *target)
@@ -47,6 +59,7 @@ static struct error *start_hooks(struct source *source, enum source_kind kind,
 						: SCOPE_MARKED,
 		.page_shift = __builtin_ctz(getpagesize()),
 		.cgroup_count = everything ? 0 : target->cgroup_count,
+		.nested = !in_first_pid_namespace(),
 		.follow_children = target->follows_children,
 		.read_ids = settings->read_ids,
 		.data_mappings = settings->data_mappings,
@@ -70,7 +83,7 @@ static struct error *start_sideband(struct source *source, const struct source_s
 					    .cgroup_fds = in_cgroups ? cgroup_fds : NULL,
 					    .filter_fd = -1,
 					    .enable_on_exec = true,
-					    .wake_for_each = settings->read_ids,
+					    .wake_size = settings->read_ids ? 1 : SIZE_MAX,
 					    .ring_size = SIDEBAND_RING_SIZE,
 					    .ring_may_shrink = true };
 
@@ -128,6 +141,8 @@ void source_destroy(struct source *source)
 {
 	if (!source)
 		return;
+	if (source->detaching)
+		pthread_join(source->detacher, NULL);
 	hooks_destroy(source->hooks);
 	sampler_destroy(source->sampler);
 	sideband_free(&source->sideband);
@@ -204,6 +219,19 @@ struct loss source_drain(struct source *source, uint64_t until, const struct tas
 	hooks_drain(source->hooks, until, sink);
 	source->woken = !hooks_is_listening(source->hooks);
 	return hooks_take_loss(source->hooks);
+}
+
+static void *detach(void *hooks)
+{
+	hooks_detach(hooks);
+	return NULL;
+}
+
+/* Detaching patches the kernel's code, which takes as long as all the rest of stopping. */
+void source_stop(struct source *source)
+{
+	source->detaching =
+		source->hooks && !pthread_create(&source->detacher, NULL, detach, source->hooks);
 }
 
 struct loss source_take_skips(struct source *source)

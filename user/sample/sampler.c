@@ -31,8 +31,8 @@ static void prepare(struct event_list *list, const struct sampler_settings *sett
 		event->attr.enable_on_exec = event->leader == i && settings->enable_on_exec;
 		event->attr.inherit = settings->inherit;
 		event->attr.read_format = FORMAT_LOST;
-		event->attr.watermark = settings->wake_for_each;
-		event->attr.wakeup_watermark = settings->wake_for_each;
+		event->attr.watermark = true;
+		event->attr.wakeup_watermark = MIN(settings->wake_size, settings->ring_size / 2);
 	}
 }
 

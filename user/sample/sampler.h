@@ -13,7 +13,7 @@ struct sampler_settings {
 	int filter_fd;		    /* a BPF program that chooses the samples, or -1 */
 	bool inherit;
 	bool enable_on_exec;
-	bool wake_for_each; /* record, rather than when a ring is half full */
+	size_t wake_size; /* wake the reader after this many bytes, or half a ring */
 	size_t ring_size;
 	bool ring_may_shrink; /* to fit the limit on locked memory */
 };
