@@ -2,7 +2,7 @@
 # Each hook set becomes a light skeleton: the kernel itself does the CO-RE relocations, so a start
 # spends no time parsing the kernel's BTF.
 
-TRIPLET := $(shell $(CC) -dumpmachine)
+TRIPLET := $(subst -pc-,-,$(subst -unknown-,-,$(shell $(CC) -dumpmachine)))
 BPF_SOURCE_FLAGS := -target bpf -std=gnu11 -D__TARGET_ARCH_$(firstword $(subst -, ,$(TRIPLET))) \
 	-Ivmlinux -Iinclude -idirafter /usr/include/$(TRIPLET) -idirafter /usr/$(TRIPLET)/include
 SKELETONS := $(patsubst %.bpf.c,$(O)/%.skel.h,$(wildcard bpf/*.bpf.c))

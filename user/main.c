@@ -25,7 +25,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 		if (!strcmp(argv[1], (*command)->name))
 			return (*command)->run(argc - 1, argv + 1, status);
 	}
-	return commands[0]->run(argc, argv, status);
+	return record_command.run(argc, argv, status);
 }
 
 int main(int argc, char **argv)

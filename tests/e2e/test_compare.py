@@ -38,8 +38,9 @@ def test_the_commands_memory_is_not_the_recorders():
 
 
 def test_a_flow_that_perf_lacks_is_marked():
-    old = elves.save(b'#!/bin/sh\ncase "$*" in *--buildid-mmap*) echo "unknown option" >&2; exit 129;;'
-                     b' esac\ncase "$*" in *--no-bpf-event*|*inject*) exec perf "$@";; esac\n', "old")
+    old = elves.save(b'#!/bin/sh\ncase "$*" in\n'
+                     b'*--buildid-mmap*) echo "unknown option" >&2; exit 129;;\n'
+                     b'*--no-bpf-event*|*inject*) exec perf "$@";;\nesac\n', "old")
     table = run(BIDREC, "compare", "--runs", "1", "--perf", old, "true").stdout
     assert table.count("Not available") == 1 and "-BNz: it failed: unknown option" in table
     assert "within the noise" in table and "perf record -B; inject -b" in table

@@ -49,7 +49,8 @@ def test_damaged_elf_files(padded_to):
     result = record(STEPS, *(f"touch={path}" for path in paths), f"load={WORKLOADS}/libb.so",
                     "spin=200", preexec_fn=capped)
     found = {m.path: m.id for m in mappings() if m.path in paths}
-    assert len(found) == len(paths) and set(found.values()) <= {None, build_id(WORKLOADS / "liba.so")}
+    assert len(found) == len(paths)
+    assert set(found.values()) <= {None, build_id(WORKLOADS / "liba.so")}
     assert not any(found[path] for path in paths[:7])
     assert result["store"]["finished"] and hottest() == "hot_libb"
 
@@ -88,7 +89,8 @@ def test_names_stay_text():
 @pytest.mark.main
 @pytest.mark.parametrize("depth, name", [(15, "d" * 250), (30, "d" * 250), (1500, "d")])
 def test_long_paths(depth, name):
-    script = (f"import os, shutil\nfor _ in range({depth}): os.mkdir('{name}'); os.chdir('{name}')\n"
+    script = ("import os, shutil\n"
+              f"for _ in range({depth}): os.mkdir('{name}'); os.chdir('{name}')\n"
               f"shutil.copy('{WORKLOADS}/alpha', 'app'); os.execv('./app', ['app', '500'])")
     try:
         record(sys.executable, "-c", script)

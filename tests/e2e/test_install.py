@@ -22,9 +22,10 @@ def flags_of(command):
 def make(tmp_path_factory):
     """Runs make in a clone of the files as they are now."""
     origin, clone = tmp_path_factory.mktemp("origin"), tmp_path_factory.mktemp("clone")
-    shutil.copytree(ROOT, origin, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git", "build"))
-    run("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@localhost "
-        "commit -qm test", cwd=origin)
+    shutil.copytree(ROOT, origin, dirs_exist_ok=True,
+                    ignore=shutil.ignore_patterns(".git", "build"))
+    run("sh", "-c", "git init -q && git add . && "
+        "git -c user.name=test -c user.email=test@localhost commit -qm test", cwd=origin)
     run("git", "clone", "-q", f"file://{origin}", clone)
     return lambda *goals: run("make", "-C", clone, f"-j{os.cpu_count()}", "CFLAGS=-O0", *goals,
                               env={"PATH": os.environ["PATH"]}) and clone
@@ -82,25 +83,28 @@ def test_the_man_page_has_every_flag_and_no_other():
 
 def test_the_table_of_perfs_flags_is_true():
     rows = re.findall(r"^\| (`-.*?) \| (\w+)", (ROOT / "docs/perf-flags.md").read_text(), re.M)
-    verdicts = {flag: verdict for flags, verdict in rows for flag in re.findall(r"--[a-z-]+", flags)}
-    table = re.findall(r'^\t(?:REFUSED|SAME_ANYWAY)\("([a-z-]+)"', (ROOT / "user/cli/record.c").read_text(),
-                       re.M)
+    verdicts = {flag: verdict for flags, verdict in rows
+                for flag in re.findall(r"--[a-z-]+", flags)}
+    table = re.findall(r'^\t(?:REFUSED|SAME_ANYWAY)\("([a-z-]+)"',
+                       (ROOT / "user/cli/record.c").read_text(), re.M)
     assert set(verdicts) - flags_of("record") == {f"--{name}" for name in table}
     for flag, verdict in verdicts.items():
-        refused = "is not supported" in run(BIDREC, flag, "--help", status=None).stderr.split("'")[0]
-        assert refused == (verdict == "Refused"), flag
+        message = run(BIDREC, flag, "--help", status=None).stderr.split("'")[0]
+        assert ("is not supported" in message) == (verdict == "Refused"), flag
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_bash_completion(command):
     offered = run("bash", "-c", f'. "$0"; COMP_WORDS=(bidrec {command} --); COMP_CWORD=2; '
-                  '_bidrec "$1"; echo "${COMPREPLY[@]}"', ROOT / "docs/packaging/bidrec.bash", BIDREC)
+                  '_bidrec "$1"; echo "${COMPREPLY[@]}"',
+                  ROOT / "docs/packaging/bidrec.bash", BIDREC)
     assert set(offered.stdout.split()) == flags_of(command)
 
 
 @pytest.mark.needs("zsh")
 @pytest.mark.parametrize("command", COMMANDS)
 def test_zsh_completion(command):
-    offered = run("zsh", "-c", f'words=($1 {command} --); CURRENT=3; _arguments() {{ print -l -- $@ }}; '
-                  'complete() { . $1 }; complete $0', ROOT / "docs/packaging/bidrec.zsh", BIDREC)
+    offered = run("zsh", "-c", f'words=($1 {command} --); CURRENT=3; '
+                  '_arguments() { print -l -- $@ }; complete() { . $1 }; complete $0',
+                  ROOT / "docs/packaging/bidrec.zsh", BIDREC)
     assert set(re.findall(r"^\*(--[a-z-]+)", offered.stdout, re.M)) == flags_of(command)

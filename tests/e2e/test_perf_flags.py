@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, SPIN, STEPS, WORKLOADS, attach, finish, hottest, mappings, pause, perf,
-                     record, recorder, release, run, samples, stacks, start, start_paused,
-                     start_recorder, summary, symbols, wait_for)
+from harness import (BIDREC, SPIN, STEPS, WORKLOADS, attach, build_id, finish, hottest, mappings,
+                     pause, perf, record, recorder, release, run, samples, stacks, start,
+                     start_paused, start_recorder, summary, symbols, wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 
@@ -67,7 +67,8 @@ def test_codspeed(reader):
 
 
 def test_hotspot():
-    target, control = start_paused(f"load={LIBA}", "pause", "spin=200", "shell=sleep 0.1"), Control()
+    target = start_paused(f"load={LIBA}", "pause", "spin=200", "shell=sleep 0.1")
+    control = Control()
     process = attach(target, "--call-graph", "dwarf,8192", "--event", "cpu-clock",
                      "--switch-events", "--aio", "-z", "--sample-cpu", "--mmap-pages", "16M",
                      "--control", "fifo:ctl,ack", "-D", "-1")
@@ -270,3 +271,9 @@ def test_threads(reader, spec):
 def test_strict():
     record("--strict", SPIN)
     assert "empty" in record("--strict", "-D", "-1", "true", status=125)["error"]
+
+
+def test_perfs_fastest_line_keeps_its_ids():
+    record("--no-bpf-event", "--buildid-mmap", "-B", "-z", SPIN)
+    assert build_id(SPIN) in {mapping.id for mapping in mappings()}
+    assert not os.path.exists("home/.debug")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, ROOT, SOURCE, SPIN, WORKLOADS, build_id, mappings, record, recorder, run,
+from harness import (BIDREC, ROOT, SOURCE, SPIN, build_id, mappings, record, recorder, run,
                      samples, start, summary, symbols)
 
 NOBODY = pwd.getpwnam("nobody")
@@ -65,7 +65,8 @@ def test_refusals_name_the_remedy(ordinary_rights):
     for arguments, remedy in ((["--source", "bpf", "true"], "CAP_BPF"),
                               (["-a", "true"], "kernel.perf_event_paranoid=0"),
                               (["-e", "cpu-clock:k", "true"], "kernel.perf_event_paranoid=1"),
-                              (["-p", os.getpid()], "sudo"), (["--run-as", "root", "true"], "sudo")):
+                              (["-p", os.getpid()], "sudo"),
+                              (["--run-as", "root", "true"], "sudo")):
         message = as_nobody("./bidrec", *arguments, status=125).stderr
         assert remedy in message and message.count("\n") == 1
 
@@ -137,7 +138,8 @@ def test_modules():
     """The guest's disk and its overlay are modules, so walking an overlay runs a module's code."""
     for folder in ("upper", "work", "merged"):
         os.mkdir(folder)
-    record("unshare", "--mount", "sh", "-c", "mount -t overlay none -o lowerdir=/usr,upperdir=upper,"
+    record("unshare", "--mount", "sh", "-c",
+           "mount -t overlay none -o lowerdir=/usr,upperdir=upper,"
            "workdir=work merged && find merged/lib/python3 -ls >/dev/null")
     module, = (m for m in mappings() if m.pid == -1 and "overlay" in m.path)
     run("sh", "-c", 'case $0 in *.xz) xz -dc "$0";; *) cat "$0";; esac >module', module.path)
@@ -146,4 +148,4 @@ def test_modules():
     without_kcore = run("unshare", "--mount", "sh", "-c", "mount --bind /dev/null /proc/kcore && "
                         "perf script -i perf.data -F ip,sym,dso").stdout
     assert re.search(r" ovl_\w+ \(.*overlay", without_kcore)
-    assert any(sample.symbol.startswith("bidrec_") for sample in samples()) == (SOURCE != "sideband")
+    assert any(name.startswith("bidrec_") for name in symbols()) == (SOURCE != "sideband")

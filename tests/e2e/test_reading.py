@@ -115,8 +115,10 @@ def test_samply_counts_the_same_samples():
 
 
 @pytest.mark.peers
+@pytest.mark.needs("hotspot-perfparser")
 def test_hotspot_reads_a_compressed_recording():
-    parser, = Path("/usr/lib").glob("*/libexec/hotspot-perfparser")
+    """The hotspot of Debian 12 is built without zstd."""
+    parser = "hotspot-perfparser"
     result = record("--call-graph", "dwarf", "-F", "500", SPIN)
     assert f"samples: {result['samples']}\n" in run(parser, "--input", "perf.data",
                                                     "--print-stats").stdout

@@ -5,14 +5,13 @@ import random
 import re
 import resource
 import shutil
-import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, SANITIZED, SOURCE, SPIN, STEPS, WORKLOADS, attach, build_id, finish,
+from harness import (BIDREC, SANITIZED, SPIN, STEPS, WORKLOADS, attach, build_id, finish,
                      hottest, mappings, pause, perf, record, recorder, release, run, samples, start,
                      start_paused, start_recorder, stop, summary, symbols, wait_for)
 
@@ -101,7 +100,7 @@ def check_one_error(result, cause):
 
 @pytest.mark.parametrize("options", [[], HEAVY, ["--threads", "--no-compress"]])
 def test_file_size_limit(options):
-    limit = 40000 if options else 9000
+    limit = 40000 if options else 20000
     result = run(*recorder(*options, SPIN, 1000000), status=125, preexec_fn=(
         lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))))
     check_one_error(result, "ulimit -f")

@@ -31,7 +31,7 @@ static void fill(uint8_t *bytes, size_t size)
 
 static void add_sample(struct run *run)
 {
-	const size_t largest = RECORD_MAX_SIZE / 8 * 8;
+	const long largest = RECORD_MAX_SIZE / 8 * 8;
 	size_t size = random() % 50 ? 48 + random() % 40 * 8
 				    : largest - random() % 2 * (random() % 8000 * 8);
 	uint8_t *sample = buffer_extend(&run->expected, size);

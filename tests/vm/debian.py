@@ -16,15 +16,16 @@ class Archive:
         (self.folder / "lists/partial").mkdir(parents=True, exist_ok=True)
         (self.folder / "status").touch()
         self.options = [f"-o{name}={value}" for name, value in {
-            "Dir::State::Lists": self.folder / "lists", "Dir::State::status": self.folder / "status",
-            "Dir::Cache": self.folder, "APT::Architecture": architecture,
+            "Dir::State::Lists": self.folder / "lists", "Dir::Cache": self.folder,
+            "Dir::State::status": self.folder / "status", "APT::Architecture": architecture,
             "APT::Architectures": architecture, "APT::Sandbox::User": "root",
             "Debug::NoLocking": 1}.items()]
         # A source that lacks the architecture is no failure. A missing package will be.
         run("apt-get", *self.options, "-qq", "update", check=False)
 
     def first_dependency(self, package):
-        listing = run("apt-cache", *self.options, "depends", package, capture_output=True, text=True)
+        listing = run("apt-cache", *self.options, "depends", package, capture_output=True,
+                      text=True)
         return listing.stdout.split("Depends:")[1].split()[0]
 
     def unpack(self, root, packages, with_dependencies=True):
@@ -38,7 +39,8 @@ class Archive:
             if not (root / name).exists():
                 (root / name).symlink_to(f"usr/{name}")
         for package in downloads.glob("*.deb"):
-            run("sh", "-c", 'dpkg-deb --fsys-tarfile "$0" | tar -x --keep-directory-symlink -C "$1" '
+            run("sh", "-c",
+                'dpkg-deb --fsys-tarfile "$0" | tar -x --keep-directory-symlink -C "$1" '
                 "--exclude=./usr/share/doc --exclude=./usr/share/locale --exclude=./usr/share/man",
                 package, root)
             package.unlink()

@@ -49,7 +49,8 @@ def make_disk(folder, architecture):
         (root / name).mkdir(parents=True, exist_ok=True)
     (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n")
     (root / "etc/group").write_text("root:x:0:\nnogroup:x:65534:\n")
-    run(sys.executable, "-m", "compileall", "-qq", "-j0", *root.glob("usr/lib/python3*"), check=False)
+    run(sys.executable, "-m", "compileall", "-qq", "-j0", *root.glob("usr/lib/python3*"),
+        check=False)
     run("/sbin/mke2fs", "-q", "-t", "ext4", "-b", "4096", "-d", root, f"{disk}.new", "3G",
         stdout=subprocess.DEVNULL)
     os.rename(f"{disk}.new", disk)
@@ -77,7 +78,8 @@ def make_initramfs(folder, release, stage, script):
     shutil.copy(ROOT / "tests/vm/init", stage)
     (project / "run").write_text(script)
     needed = run("/sbin/modprobe", "-d", folder / "root", "-S", release, "--show-depends", "--all",
-                 "virtio_pci", "virtio_blk", "crc32c_generic", "ext4", capture_output=True, text=True)
+                 "virtio_pci", "virtio_blk", "crc32c_generic", "ext4", capture_output=True,
+                 text=True)
     for number, path in enumerate(dict.fromkeys(re.findall(r"insmod (\S+)", needed.stdout))):
         with open(stage / f"{number:02}.ko", "wb") as module:
             run("xz", "-dcf", path, stdout=module)
@@ -92,11 +94,12 @@ def boot(base, name, source, tests):
     make_initramfs(folder, release, stage, f"BIDREC_TEST_SOURCE={source} python3 -m pytest "
                    f"--color=no --tb=short tests/e2e {shlex.join(tests)}\n")
     with open(f"{stage}.log", "w") as log:
-        run("timeout", 3600, *MACHINES[guest.architecture], "-accel", "tcg", "-m", "2048", "-smp", "2",
-            "-nic", "none", "-display", "none", "-serial", "stdio", "-no-reboot",
+        run("timeout", 3600, *MACHINES[guest.architecture], "-accel", "tcg", "-m", "2048",
+            "-smp", "2", "-nic", "none", "-display", "none", "-serial", "stdio", "-no-reboot",
             "-drive", f"file={folder}/disk,format=raw,if=virtio,snapshot=on",
             "-kernel", folder / f"root/boot/vmlinuz-{release}", "-initrd", f"{stage}.cpio",
-            "-append", f"console={CONSOLES[guest.architecture]} loglevel=3 panic=-1 mitigations=off",
+            "-append",
+            f"console={CONSOLES[guest.architecture]} loglevel=3 panic=-1 mitigations=off",
             stdin=subprocess.DEVNULL, stdout=log, check=False)
     output = Path(f"{stage}.log").read_text(errors="replace")
     print(f"== {name}, source {source}\n{output}", flush=True)

@@ -208,7 +208,7 @@ static void step_simple(const char *word)
 	else if (!strncmp(word, "name=", 5))
 		prctl(PR_SET_NAME, value);
 	else
-		CHECK(!strncmp(word, "shell=", 6) && !system(value));
+		CHECK(!strncmp(word, "shell=", 6) && !system(value)); /* NOLINT(cert-env33-c) */
 }
 
 int main(int argc, char **argv)

@@ -81,7 +81,7 @@ static struct error *take_record_option(void *context, const struct option_spec 
 			? format("-g")
 			: format("--%s%s%s", spec->name, value ? "=" : "", value ?: "");
 
-	if (!strcmp(spec->name, "output") && !strcmp(value, "-")) {
+	if (!strcmp(spec->name, "output") && value && !strcmp(value, "-")) {
 		comparison->pipe = true;
 		return NULL;
 	}

@@ -74,6 +74,7 @@ static const struct option_spec options[] = {
 
 	{ .heading = "Ids and symbols" },
 	{ "no-buildid", 'B', NULL, "record no ids", SETS(no_ids) },
+	{ "buildid-mmap", 0, NULL, "with -B: keep the ids, as perf does", SETS(ids_anyway) },
 	{ "no-buildid-cache", 'N', NULL, "store no binaries", SETS(no_store) },
 	{ "buildid-dir", 0, "DIR", "the symbol store (default: ~/.debug)", SETS(store) },
 	{ "bundle", 0, "DIR", "also gather all that this recording needs", SETS(bundle) },
@@ -87,7 +88,6 @@ static const struct option_spec options[] = {
 
 	SAME_ANYWAY("aio", 0, "[N]"),
 	SAME_ANYWAY("buildid-all", 0, NULL),
-	SAME_ANYWAY("buildid-mmap", 0, NULL),
 	SAME_ANYWAY("no-bpf-event", 0, NULL),
 	SAME_ANYWAY("num-thread-synthesize", 0, "N"),
 	SAME_ANYWAY("proc-map-timeout", 0, "MS"),
@@ -178,6 +178,8 @@ static struct error *complete(struct record_settings *settings)
 {
 	const struct target_settings *target = &settings->target;
 
+	settings->no_store |= settings->no_ids;
+	settings->no_ids &= !settings->ids_anyway;
 	if (settings->no_ids && settings->bundle)
 		return error_new("--bundle needs ids, and -B turns them off; drop one of them");
 	if (settings->rotation.max_files && !settings->rotation.timestamped)

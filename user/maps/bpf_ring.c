@@ -47,8 +47,9 @@ static const char *join_names(const char *names, size_t size, uint32_t flags, ch
 		return TOO_LONG_NAME;
 	strcpy(end, flags & RING_DELETED ? DELETED_SUFFIX : "");
 	for (const char *name = names; end > path; name += strlen(name) + 1) {
-		end -= strlen(name);
-		memcpy(end, name, strlen(name));
+		size_t length = strlen(name);
+
+		end = memmove(end - length, name, length);
 		*--end = '/';
 	}
 	return path;

@@ -55,7 +55,7 @@ struct record_settings {
 	struct rotation_settings rotation;
 	const char *threads; /* --threads */
 
-	bool no_ids, no_store;
+	bool no_ids, ids_anyway, no_store;
 	const char *store, *bundle;
 	uint64_t store_limit;
 

@@ -109,8 +109,8 @@ static struct error *apply_field(const char *folder, const char *name, const cha
 	} else if (!text || !value || value > INT64_MAX) {
 		return error_new("give it a value above 0");
 	} else {
-		attr->freq = !strcmp(name, "freq");
-		attr->sample_period = value;
+		event->attr.freq = !strcmp(name, "freq");
+		event->attr.sample_period = value;
 	}
 	return NULL;
 }
@@ -127,6 +127,7 @@ static void set_name(struct event *event, const char *text)
 static struct error *apply_terms(const char *folder, const char *terms, bool expand,
 				 struct event *event);
 
+/* NOLINTNEXTLINE(misc-no-recursion): an alias is expanded once */
 static struct error *apply_term(const char *folder, char *term, bool expand, struct event *event)
 {
 	char *name = text_trim(strsep(&term, "="));
@@ -154,6 +155,7 @@ static struct error *apply_term(const char *folder, char *term, bool expand, str
 	return error_prefix(apply_field(folder, name, value, event), "term '%s'", name);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static struct error *apply_terms(const char *folder, const char *terms, bool expand,
 				 struct event *event)
 {
