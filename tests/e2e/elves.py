@@ -3,6 +3,7 @@
 import os
 import shutil
 import struct
+import zipfile
 from pathlib import Path
 
 from harness import WORKLOADS
@@ -70,3 +71,15 @@ def evict(path):
     with open(path, "rb") as file:
         os.fsync(file.fileno())
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def archive(*members):
+    """An uncompressed zip with page-aligned members, as an APK has. Returns their offsets."""
+    offsets = []
+    with zipfile.ZipFile("app.apk", "w") as apk:
+        for member in members:
+            entry = zipfile.ZipInfo(member.name)
+            entry.extra = bytes(-(apk.fp.tell() + 30 + len(member.name)) % 16384)
+            offsets.append(apk.fp.tell() + 30 + len(member.name) + len(entry.extra))
+            apk.writestr(entry, member.read_bytes())
+    return offsets

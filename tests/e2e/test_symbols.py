@@ -2,7 +2,6 @@
 """The right id and the right names, in the cases where a path is not enough."""
 import os
 import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -194,21 +193,9 @@ def test_no_id_in_a_container_never_gets_the_hosts_names(options):
     assert "hot_beta" not in symbols() and ("hot_noid" in symbols()) == (not options)
 
 
-def archive(*members):
-    """An uncompressed zip with page-aligned members, as an APK has. Returns their offsets."""
-    offsets = []
-    with zipfile.ZipFile("app.apk", "w") as apk:
-        for member in members:
-            entry = zipfile.ZipInfo(member.name)
-            entry.extra = bytes(-(apk.fp.tell() + 30 + len(member.name)) % 16384)
-            offsets.append(apk.fp.tell() + 30 + len(member.name) + len(entry.extra))
-            apk.writestr(entry, member.read_bytes())
-    return offsets
-
-
 @pytest.mark.main
 def test_libraries_in_an_archive(reader):
-    first, second = archive(LIBA, LIBB)
+    first, second = elves.archive(LIBA, LIBB)
     record(STEPS, f"load={LIBA}", f"map=app.apk,{first}", "spin=150", f"map=app.apk,{second}",
            "spin=150", "shell=rm app.apk")
     assert ids_at(Path.cwd() / "app.apk") == {build_id(LIBA), build_id(LIBB)}
@@ -274,7 +261,7 @@ def test_jit_where_a_library_was(jit_maps):
 @pytest.mark.root
 def test_a_containers_jit_map_reaches_the_bundle():
     record("--bundle", "bundle", "unshare", "--mount", "--pid", "--fork", "sh", "-c",
-           f"mount -t tmpfs none /tmp && {STEPS} load={LIBA} jit spin=200")
+           f"cd {WORKLOADS} && mount -t tmpfs none /tmp && ./steps load=./liba.so jit spin=200")
     assert ["hot_jit" in path.read_text() for path in Path("bundle").glob("perf-*.map")] == [True]
 
 
