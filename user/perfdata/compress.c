@@ -40,10 +40,13 @@ struct error *compressor_create(int level, struct compressor **out)
 	compressor->zstd = must(ZSTD_createCCtx());
 	compressor->output = (ZSTD_outBuffer){ compressor->payload, sizeof(compressor->payload) };
 	ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
-	/* Samples repeat themselves too much to gain from these levels' large tables. */
-	if (level >= 4 && level <= 9) {
-		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_hashLog, 17);
-		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_chainLog, 16);
+	/*
+	 * Samples repeat themselves too much to gain from these levels' large tables, and the
+	 * workload pushes large ones out of the CPU's cache between rounds.
+	 */
+	if (level >= 3 && level <= 9) {
+		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_hashLog, level > 3 ? 17 : 15);
+		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_chainLog, level > 3 ? 16 : 15);
 	}
 	*out = compressor;
 	return NULL;
