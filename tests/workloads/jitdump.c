@@ -43,8 +43,9 @@ int main(void)
 
 	int fd = open(path, O_RDWR | O_CREAT, 0600);
 
-	CHECK(write(fd, &header, sizeof(header)) > 0 && write(fd, &record, sizeof(record)) > 0);
 	CHECK(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) != MAP_FAILED);
+	usleep(20000); /* as in Node.js, it stays empty for a while */
+	CHECK(write(fd, &header, sizeof(header)) > 0 && write(fd, &record, sizeof(record)) > 0);
 	spin((void (*)(void))code, 200);
 	return 0;
 }

@@ -2,6 +2,7 @@
 /* What every mapping source yields. */
 #pragma once
 
+#include <fnmatch.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -30,6 +31,12 @@ struct mapping {
 	const char *path;
 	const char *copy_path; /* where the store has a file that has no id; or NULL */
 };
+
+/* A JIT maps its dump, often while it is still empty, only to say where it is. */
+static inline bool is_jitdump(const struct mapping *mapping)
+{
+	return mapping->has_file && !mapping->id.size && !fnmatch("*/jit-*.dump", mapping->path, 0);
+}
 
 enum task_event_kind {
 	TASK_MAPPING,

@@ -228,7 +228,9 @@ static struct binary *get(struct resolver *resolver, enum subject subject,
 /* Shared memory with no name, and huge pages, have files that can hold no binary. */
 static bool can_be_binary(const struct mapping *mapping)
 {
-	if (!mapping->has_file || mapping->flags & MAP_HUGETLB)
+	bool was_empty = mapping->file.ctime && !mapping->file.size;
+
+	if (!mapping->has_file || mapping->flags & MAP_HUGETLB || was_empty || is_jitdump(mapping))
 		return false;
 	if (mapping->not_elf)
 		return mapping->offset;

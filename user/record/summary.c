@@ -172,25 +172,29 @@ static void print_mappings(const struct recording *recording)
 		log_info("BPF was not used: %s", recording->why_no_bpf);
 }
 
+static const char *files(uint64_t count)
+{
+	return count == 1 ? "file" : "files";
+}
+
 static void print_store(const struct recording *recording, enum store_role role)
 {
 	const struct store_totals *totals = &recording->agent.stores[role];
 	const char *directory = recording->stores[role];
 
 	if (totals->files)
-		log_info("added %" PRIu64 " files (%s) to %s", totals->files,
+		log_info("added %" PRIu64 " %s (%s) to %s", totals->files, files(totals->files),
 			 size_text(totals->bytes).text, directory);
 	if (totals->over_limit)
-		log_warning("left %" PRIu64 " files out of %s; raise --store-limit from %s",
-			    totals->over_limit, directory,
+		log_warning("left %" PRIu64 " %s out of %s; raise --store-limit from %s",
+			    totals->over_limit, files(totals->over_limit), directory,
 			    size_text(recording->settings->store_limit).text);
 	if (totals->unreadable)
-		log_warning("left %" PRIu64
-			    " files out of %s: they were gone, changed or unreadable",
-			    totals->unreadable, directory);
+		log_warning("left %" PRIu64 " %s out of %s: gone, changed or unreadable",
+			    totals->unreadable, files(totals->unreadable), directory);
 	if (totals->unwritten)
-		log_warning("left %" PRIu64 " files out of %s: %s", totals->unwritten, directory,
-			    strerror(totals->write_failure));
+		log_warning("left %" PRIu64 " %s out of %s: %s", totals->unwritten,
+			    files(totals->unwritten), directory, strerror(totals->write_failure));
 	if (directory && !recording->agent.finished)
 		log_warning("%s may lack files: a file system did not answer", directory);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "record/tracker.h"
 
-#include <fnmatch.h>
 #include <poll.h>
 #include <string.h>
 #include <utlist.h>
@@ -95,9 +94,7 @@ static void write_new_mapping(struct tracker *tracker, struct task_event event, 
 	/* The loader may have looked for an ELF file inside one that BPF saw is none. */
 	tracker->totals.by_outcome[mapping->not_elf && outcome > OUTCOME_NO_NOTE ? OUTCOME_NOT_ELF
 										 : outcome]++;
-	/* A JIT maps its dump to say where it is. */
-	if (mapping->has_file && outcome > OUTCOME_NO_NOTE)
-		tracker->totals.has_jitdump |= !fnmatch("*/jit-*.dump", mapping->path, 0);
+	tracker->totals.has_jitdump |= is_jitdump(mapping);
 }
 
 static enum outcome outcome_of(const struct binary *binary)
