@@ -12,6 +12,7 @@
 #include <utlist.h>
 
 #include "base/clock.h"
+#include "base/fork.h"
 
 #define AGENT_SOCKET 3
 #define EXIT_TIMEOUT_MS 500
@@ -48,21 +49,14 @@ static void become_agent(int socket, const struct agent_settings *settings)
 
 struct error *channel_create(const struct agent_settings *settings, struct channel **out)
 {
-	int ends[2];
+	int socket;
+	pid_t agent;
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-		return error_errno(errno, "cannot create a socket");
-
-	AUTO_CLOSE int ours = ends[0];
-	AUTO_CLOSE int theirs = ends[1];
-	pid_t agent = fork();
-
-	if (agent < 0)
-		return error_errno(errno, "cannot start a process");
+	TRY(fork_connected(SOCK_SEQPACKET, &agent, &socket));
 	if (!agent)
-		become_agent(theirs, settings);
+		become_agent(socket, settings);
 	*out = NEW(struct channel);
-	**out = (struct channel){ TAKE_FD(ours), agent, .reply = must(malloc(MESSAGE_MAX)) };
+	**out = (struct channel){ socket, agent, .reply = must(malloc(MESSAGE_MAX)) };
 	return NULL;
 }
 

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/fork.h"
 
 #define GRACE_TIME (2 * SECOND)
 #define EXIT_NOT_EXECUTABLE 126
@@ -36,22 +37,13 @@ static __attribute__((noreturn)) void wait_and_exec(int socket,
 
 struct error *child_start(struct child *child, const struct child_settings *settings)
 {
-	int ends[2];
+	int socket;
+	pid_t pid;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		return error_errno(errno, "cannot create a socket");
-
-	AUTO_CLOSE int ours = ends[0];
-	AUTO_CLOSE int theirs = ends[1];
-	pid_t pid = fork();
-
-	if (pid < 0)
-		return error_errno(errno, "cannot start a process");
-	if (!pid) {
-		close(ours);
-		wait_and_exec(theirs, settings);
-	}
-	*child = (struct child){ pid, TAKE_FD(ours), settings->argv[0] };
+	TRY(fork_connected(SOCK_STREAM, &pid, &socket));
+	if (!pid)
+		wait_and_exec(socket, settings);
+	*child = (struct child){ pid, socket, settings->argv[0] };
 	return NULL;
 }
 
