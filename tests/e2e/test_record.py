@@ -72,8 +72,12 @@ def test_header():
     header = perf("report", "--header-only")
     for line in (f"hostname : {os.uname().nodename}", f"os release : {os.uname().release}",
                  f"arch : {os.uname().machine}", f"cmdline : {BIDREC} record", "name = cpu-clock",
-                 "sample_freq } = 997", "compressed : Zstd", "time of first sample"):
+                 "sample_freq } = 997", "compressed : Zstd"):
         assert line in header
+    times = [sample.time for sample in samples()]
+    span = [float(time) for time in re.findall(r"time of \w+ sample : (\S+)", header)]
+    assert span == pytest.approx([times[0], times[-1]], abs=2e-6)
+    assert 0 < len(perf("script", "--time", "50%/2", "-F", "time").split()) < len(times)
     assert stat.S_IMODE(os.stat("perf.data").st_mode) == 0o600
 
 
@@ -154,6 +158,7 @@ def test_two_libraries_at_one_address():
 
 
 @pytest.mark.main
+@pytest.mark.bpf
 def test_mremap():
     record(STEPS, f"load={LIBA}", "move", "spin=100")
     assert hottest() == "hot_liba"
@@ -263,7 +268,7 @@ def test_interrupting_an_attach_succeeds_and_leaves_the_target():
 
 
 def test_the_command_inherits_nothing():
-    probe = ["sh", "-c", "ls /proc/$$/fd; ulimit -n; grep -E '^Sig(Blk|Ign)' /proc/$$/status"]
+    probe = ["sh", "-c", "ls /proc/$$/fd; ulimit -n; exec grep -E '^Sig(Blk|Ign)' /proc/$$/status"]
     outer = ["sh", "-c", 'ulimit -Sn 500; trap "" USR1; exec "$@" <&-', "-"]
     assert run(*outer, *recorder("--", *probe)).stdout == run(*outer, *probe).stdout
 

@@ -14,10 +14,11 @@ void series_free(struct series *series)
 
 static char *next_path(struct series *series, const char *path)
 {
+	uint64_t now = clock_read(CLOCK_REALTIME) / (SECOND / 100);
 	char digits[32];
 	struct tm local;
 
-	series->last_time = MAX(clock_read(CLOCK_REALTIME) / (SECOND / 100), series->last_time + 1);
+	series->last_time = MAX(now, series->last_time + 1);
 	localtime_r(&(time_t){ (time_t)(series->last_time / 100) }, &local);
 	strftime(digits, sizeof(digits), "%Y%m%d%H%M%S", &local);
 	return format("%s.%s%02d", path, digits, (int)(series->last_time % 100));

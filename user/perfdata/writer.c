@@ -269,9 +269,9 @@ static void complete_features(struct writer *writer)
 		struct stream *stream = &writer->streams[i];
 
 		stream_flush(stream);
-		first = MIN(first, TAKE(stream->first_sample, 0) ?: NEVER);
+		first = MIN(first, stream->first_sample ?: NEVER);
 		last = MAX(last, stream->last_sample);
-		stream->last_sample = 0;
+		stream->first_sample = stream->last_sample = 0;
 	}
 
 	struct writer_totals totals = writer_totals(writer);

@@ -210,9 +210,10 @@ static void obey_signals(struct loop *loop)
 static void wait_for_work(struct loop *loop, uint64_t rest)
 {
 	struct recording *recording = loop->recording;
-	uint64_t due = MIN(MIN(loop->due, loop->cut + rest), obey_delays(loop));
+	uint64_t due = obey_delays(loop);
 	struct epoll_event ready[64];
 
+	due = MIN(due, MIN(loop->due, loop->cut + rest));
 	due = MIN(due, MIN(loop->checkpoint, loop->next_rotation));
 	if (loop->lost_since != NEVER)
 		due = MIN(due, loop->next_survey);

@@ -203,8 +203,8 @@ static struct loss drain_sideband(struct source *source, uint64_t until,
 	source->woken = source->sideband.records.size;
 	sideband_drain(&source->sideband, until, sink);
 
-	uint64_t lost = MAX(MAX(source->sideband.lost, source->lost_reported),
-			    may_have_overflowed ? sampler_count_lost(source->sampler) : 0);
+	uint64_t counted = may_have_overflowed ? sampler_count_lost(source->sampler) : 0;
+	uint64_t lost = MAX(MAX(source->sideband.lost, source->lost_reported), counted);
 
 	return (struct loss){ lost - TAKE(source->lost_reported, lost), since ?: until };
 }
