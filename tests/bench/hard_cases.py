@@ -12,7 +12,7 @@ from harness import (BIDREC, STEPS, WORKLOADS, end_started_processes, release, r
 from measure import row, table, version
 
 ALPHA, BETA, LIBA, LIBB = (WORKLOADS / name for name in ("alpha", "beta", "liba.so", "libb.so"))
-MOVED = [f"load={WORKLOADS}/libwide.so", "copy-text=mremap", "pause"]
+WIDE = f"load={WORKLOADS}/libwide.so"
 
 
 def shell(line):
@@ -49,6 +49,7 @@ def in_archive():
 
 # A case's title, what makes its arguments, and the functions that must be named, and no others.
 CASES = [
+    ("An ordinary program", lambda: [ALPHA], "alpha"),
     ("Two builds run from one path",
      lambda: shell(f"install {ALPHA} app; ./app; install {BETA} app; ./app"), "alpha beta"),
     ("Deleted straight after it ran", lambda: once(elves.image("alpha")), "alpha"),
@@ -65,8 +66,10 @@ CASES = [
      lambda: shell(f"install {ALPHA} app; ./app; install {WORKLOADS}/noid app; ./app"),
      "alpha noid"),
     ("A library inside a zip", in_archive, "libb"),
-    ("Text moved to anonymous pages", lambda: [STEPS, *MOVED, "spin=300"], "libwide"),
-    ("The same, then attached", lambda: attached(*MOVED), "libwide"),
+    ("Text copied to anonymous pages",
+     lambda: [STEPS, WIDE, "copy-text=copy", "spin=300"], "libwide"),
+    ("Text replaced by mremap", lambda: [STEPS, WIDE, "copy-text=mremap", "spin=300"], "libwide"),
+    ("Text moved, then attached", lambda: attached(WIDE, "copy-text=mremap", "pause"), "libwide"),
     ("JIT code where a library was", lambda: [STEPS, f"load={LIBA}", "jit", "spin=200"], "jit"),
 ]
 

@@ -87,8 +87,11 @@ def test_names_stay_text():
 
 
 @pytest.mark.main
-@pytest.mark.parametrize("depth, name", [(15, "d" * 250), (30, "d" * 250), (1500, "d")])
-def test_long_paths(depth, name):
+@pytest.mark.parametrize("depth, length", [
+    (15, 250), pytest.param(30, 250, marks=pytest.mark.bpf), (1500, 1)])
+def test_long_paths(depth, length):
+    """Past PATH_MAX, a side-band record has neither the path nor the inode."""
+    name = "d" * length
     script = ("import os, shutil\n"
               f"for _ in range({depth}): os.mkdir('{name}'); os.chdir('{name}')\n"
               f"shutil.copy('{WORKLOADS}/alpha', 'app'); os.execv('./app', ['app', '500'])")

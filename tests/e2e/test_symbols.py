@@ -224,7 +224,8 @@ def record_moved_text(library, how, attached):
 @pytest.mark.parametrize("how", ["copy", "writable", "mremap", "memfd"])
 def test_moved_text(how, attached):
     moved = record_moved_text(WORKLOADS / "libwide.so", how, attached)
-    assert moved == 1 and hottest() == "hot_libwide"
+    unseen = how == "mremap" and not attached and summary()["source"] == "sideband"
+    assert moved == (not unseen) and hottest() == "hot_libwide"
 
 
 @pytest.mark.guest
@@ -235,8 +236,9 @@ def test_text_on_huge_pages(attached, sysctl):
     assert moved == 1 and hottest() == "hot_libwide"
 
 
-@pytest.mark.parametrize("attached", [False, True])
+@pytest.mark.parametrize("attached", [pytest.param(False, marks=pytest.mark.bpf), True])
 def test_text_that_differs_is_not_attributed(attached):
+    """It is put in place by mremap, of which there is no side-band record."""
     moved = record_moved_text(WORKLOADS / "libwide.so", "patched", attached)
     assert moved == 0 and "hot_libwide" not in symbols()
 

@@ -22,7 +22,7 @@ static const struct {
 } measures[MEASURES] = {
 	{ "start_seconds", "until the command starts", UNIT_TIME },
 	{ "command_seconds", "the command", UNIT_TIME },
-	{ "stop_seconds", "its end to a usable file", UNIT_TIME },
+	{ "stop_seconds", "from its end to a file", UNIT_TIME },
 	{ "total_seconds", "start to exit", UNIT_TIME },
 	{ "recorder_cpu_seconds", "recorder CPU", UNIT_TIME },
 	{ "peak_memory_bytes", "peak memory", UNIT_SIZE },

@@ -49,6 +49,7 @@ static const char *join_names(const char *names, size_t size, uint32_t flags, ch
 	for (const char *name = names; end > path; name += strlen(name) + 1) {
 		size_t length = strlen(name);
 
+		/* NOLINTNEXTLINE(bugprone-not-null-terminated-result): built from its end */
 		end = memmove(end - length, name, length);
 		*--end = '/';
 	}

@@ -29,19 +29,31 @@ static struct error *spend(struct reader *reader, uint64_t size)
 	return NULL;
 }
 
-static struct error *read_section(struct reader *reader, struct file_section section,
-				  struct buffer *out)
+static struct error *check_place(struct reader *reader, uint64_t offset, uint64_t size)
 {
 	struct stat status;
 
-	if (fstat(reader->input.fd, &status) || section.offset > (uint64_t)status.st_size ||
-	    section.size > status.st_size - section.offset)
-		return damaged_at(reader, section.offset, "a part of its header lies past its end");
-	TRY(spend(reader, section.size));
-	if (!pread_all(reader->input.fd, buffer_extend(out, section.size), section.size,
-		       section.offset))
+	if (fstat(reader->input.fd, &status) || offset > (uint64_t)status.st_size ||
+	    size > status.st_size - offset)
+		return damaged_at(reader, offset, "a part of its header lies past its end");
+	return NULL;
+}
+
+static struct error *read_part(struct reader *reader, uint64_t offset, void *to, size_t size)
+{
+	TRY(check_place(reader, offset, size));
+	if (!pread_all(reader->input.fd, to, size, offset))
 		return error_errno(errno, "cannot read %s", reader->input.name);
 	return NULL;
+}
+
+/* The size is checked before it is allocated. */
+static struct error *read_section(struct reader *reader, struct file_section section,
+				  struct buffer *out)
+{
+	TRY(check_place(reader, section.offset, section.size));
+	TRY(spend(reader, section.size));
+	return read_part(reader, section.offset, buffer_extend(out, section.size), section.size);
 }
 
 static struct error *add_event(struct reader *reader, const void *attr, size_t attr_size,
@@ -81,17 +93,15 @@ static struct error *read_attrs(struct reader *reader, const struct file_header 
 
 static struct error *read_features(struct reader *reader, const struct file_header *header)
 {
-	struct file_section entry = { header->data.offset + header->data.size, sizeof(entry) };
+	uint64_t entry = header->data.offset + header->data.size;
+	struct file_section place = { 0 };
 
 	for (int id = 0; id < FEATURE_BITS; id++) {
-		AUTO_BUFFER struct buffer place = { 0 };
-
 		if (!(header->features[id / 64] >> (id % 64) & 1))
 			continue;
-		TRY(read_section(reader, entry, &place));
-		TRY(read_section(reader, *(struct file_section *)place.data,
-				 features_begin(&reader->features, id)));
-		entry.offset += sizeof(entry);
+		TRY(read_part(reader, entry, &place, sizeof(place)));
+		TRY(read_section(reader, place, features_begin(&reader->features, id)));
+		entry += sizeof(place);
 	}
 	return NULL;
 }
@@ -114,27 +124,24 @@ static struct error *make_seekable(struct reader *reader, const struct pipe_head
 
 static struct error *read_file_header(struct reader *reader, const struct pipe_header *start)
 {
-	AUTO_BUFFER struct buffer bytes = { 0 };
 	struct input *input = &reader->input;
+	struct file_header header = { 0 };
 
-	if (start->size != sizeof(struct file_header))
+	if (start->size != sizeof(header))
 		return damaged_at(reader, offsetof(struct pipe_header, size),
 				  "its header has an unknown size");
 	if (lseek(input->fd, 0, SEEK_CUR) < 0)
 		TRY(make_seekable(reader, start));
-	TRY(read_section(reader, (struct file_section){ 0, start->size }, &bytes));
-
-	const struct file_header *header = (const void *)bytes.data;
-
-	if (header->data.size > INT64_MAX || header->data.offset > INT64_MAX ||
-	    lseek(input->fd, (off_t)header->data.offset, SEEK_SET) < 0)
+	TRY(read_part(reader, 0, &header, sizeof(header)));
+	if (header.data.size > INT64_MAX || header.data.offset > INT64_MAX ||
+	    lseek(input->fd, (off_t)header.data.offset, SEEK_SET) < 0)
 		return damaged_at(reader, offsetof(struct file_header, data),
 				  "its data is nowhere");
-	TRY(read_attrs(reader, header));
-	input->offset = header->data.offset;
+	TRY(read_attrs(reader, &header));
+	input->offset = header.data.offset;
 	/* perf leaves the size at 0 when it is killed, with the data there and no features. */
-	input->end = header->data.size ? input->offset + header->data.size : UINT64_MAX;
-	return header->data.size ? read_features(reader, header) : NULL;
+	input->end = header.data.size ? input->offset + header.data.size : UINT64_MAX;
+	return header.data.size ? read_features(reader, &header) : NULL;
 }
 
 static struct error *read_header(struct reader *reader)

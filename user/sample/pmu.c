@@ -95,16 +95,17 @@ static struct error *apply_field(const char *folder, const char *name, const cha
 	struct perf_event_attr *attr = &event->attr;
 	AUTO_FREE char *layout = read_entry(folder, "format", name);
 	__u64 *config = config_named(attr, name);
+	bool is_rate = !strcmp(name, "period") || !strcmp(name, "freq");
 	uint64_t value = 1;
 
-	if (!config && !layout && strcmp(name, "period") && strcmp(name, "freq"))
+	if (!config && !layout && !is_rate)
 		return error_new("unknown; the terms are period, freq, name, config, config1, "
 				 "config2 and those in the PMU's format and events folders");
 	if (text)
 		TRY(parse_value(text, &value));
 	if (layout)
 		return apply_format(layout, value, attr);
-	if (config) {
+	if (!is_rate) {
 		*config = value;
 	} else if (!text || !value || value > INT64_MAX) {
 		return error_new("give it a value above 0");
