@@ -94,8 +94,8 @@ static struct error *apply_field(const char *folder, const char *name, const cha
 {
 	struct perf_event_attr *attr = &event->attr;
 	AUTO_FREE char *layout = read_entry(folder, "format", name);
-	__u64 *config = config_named(attr, name);
 	bool is_rate = !strcmp(name, "period") || !strcmp(name, "freq");
+	__u64 *config = is_rate ? NULL : config_named(attr, name);
 	uint64_t value = 1;
 
 	if (!config && !layout && !is_rate)
