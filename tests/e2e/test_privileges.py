@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, ROOT, SOURCE, SPIN, build_id, mappings, record, recorder, run,
-                     samples, start, summary, symbols)
+from harness import (BIDREC, ROOT, SOURCE, SPIN, STEPS, build_id, mappings, record, recorder,
+                     run, samples, start, summary, symbols)
 
 NOBODY = pwd.getpwnam("nobody")
 pytestmark = pytest.mark.root
@@ -135,12 +135,14 @@ def test_hidden_kernel_addresses(sysctl):
 @pytest.mark.guest
 @pytest.mark.main
 def test_modules():
-    """The guest's disk and its overlay are modules, so walking an overlay runs a module's code."""
+    """The guest's disk and its overlay are modules, so walking an overlay runs a module's code.
+    The many mappings give the hooks samples, whose code lies among the modules'."""
     for folder in ("upper", "work", "merged"):
         os.mkdir(folder)
     record("unshare", "--mount", "sh", "-c",
            "mount -t overlay none -o lowerdir=/usr,upperdir=upper,"
-           "workdir=work merged && find merged/lib/python3 -ls >/dev/null")
+           "workdir=work merged && find merged/lib/python3 -ls >/dev/null && "
+           f"{STEPS} many=20000")
     module, = (m for m in mappings() if m.pid == -1 and "overlay" in m.path)
     run("sh", "-c", 'case $0 in *.xz) xz -dc "$0";; *) cat "$0";; esac >module', module.path)
     assert module.id == build_id("module")
