@@ -71,7 +71,7 @@ def settings_table(settings, title, variants, arguments):
 
 
 def levels(settings):
-    variants = ["--no-compress", "-z1", "-z3", "-z7", "-z12", "--mmap-flush=1",
+    variants = ["--no-compress", "-z1", "-z3", "-z6", "-z12", "--mmap-flush=1",
                 "--mmap-flush=64K", "--mmap-flush=16M"]
     for stacks in ("-g", "DWARF"):
         settings_table(settings, f"Compression, a C++ build with {stacks}", variants,

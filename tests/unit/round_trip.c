@@ -13,7 +13,16 @@
 #define SEEDS 24
 #define EVENTS 1500
 
+/* Where a record is among the expected bytes. */
+struct place {
+	uint64_t time;
+	size_t at, round;
+	bool seen;
+};
+
 struct run {
+	struct place places[EVENTS];
+	size_t count, round;
 	struct writer *writer;
 	struct buffer expected;
 	FILE *times;
@@ -89,34 +98,61 @@ static void write_events(struct run *run, const char *path)
 	writer_publish(run->writer);
 	for (int count = (int)(random() % EVENTS); count; count--) {
 		run->time += 1 + random() % 1000;
+		run->places[run->count++] =
+			(struct place){ run->time, run->expected.size, run->round };
 		if (random() % 8)
 			add_sample(run);
 		else
 			add_task_event(run, &trailer);
-		if (!(random() % 200))
+		if (!(random() % 200)) {
 			writer_end_round(run->writer);
+			run->round++;
+		}
 		stream_flush_if_due(writer_stream(run->writer, 0));
 	}
 	succeeds(writer_finish(run->writer));
 	writer_destroy(run->writer);
 }
 
-static void read_events(const char *path, const struct buffer *expected)
+static struct place *place_of(struct run *run, const struct perf_event_header *record)
+{
+	const uint64_t *words = (const uint64_t *)record;
+	uint64_t time = words[record->type == PERF_RECORD_SAMPLE ? 3 : record->size / 8 - 1];
+	size_t index = 0;
+
+	while (index < run->count && run->places[index].time != time)
+		index++;
+	assert_true(index < run->count);
+	return &run->places[index];
+}
+
+/* Each record comes once, and in its own round. Only samples may change places. */
+static void read_events(struct run *run, const char *path)
 {
 	AUTO_READER struct reader reader;
 	const struct perf_event_header *record;
-	size_t at = 0;
+	size_t count = 0, round = 0;
+	uint64_t last_task_event = 0;
 
 	succeeds(reader_open(&reader, path));
 	for (succeeds(reader_next(&reader, &record)); record;
 	     succeeds(reader_next(&reader, &record))) {
-		if (record->type == RECORD_FINISHED_ROUND)
+		if (record->type == RECORD_FINISHED_ROUND) {
+			round++;
 			continue;
-		assert_in_range(at + record->size, 0, expected->size);
-		assert_memory_equal(record, expected->data + at, record->size);
-		at += record->size;
+		}
+
+		struct place *place = place_of(run, record);
+
+		assert_false(TAKE(place->seen, true));
+		assert_int_equal(place->round, round);
+		assert_in_range(place->at + record->size, 0, run->expected.size);
+		assert_memory_equal(record, run->expected.data + place->at, record->size);
+		assert_true(record->type == PERF_RECORD_SAMPLE ||
+			    TAKE(last_task_event, place->time) < place->time);
+		count++;
 	}
-	assert_int_equal(at, expected->size);
+	assert_int_equal(count, run->count);
 }
 
 TEST(any_sequence_reads_back)
@@ -128,7 +164,7 @@ TEST(any_sequence_reads_back)
 
 		srandom(seed);
 		write_events(&run, path);
-		read_events(path, &run.expected);
+		read_events(&run, path);
 		buffer_free(&run.expected);
 		fclose(run.times);
 	}

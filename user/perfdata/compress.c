@@ -33,21 +33,30 @@ const char *compression_version(void)
 	return ZSTD_versionString();
 }
 
-struct error *compressor_create(int level, struct compressor **out)
+/*
+ * Samples repeat themselves too much to gain from the middle levels' large tables, and the workload
+ * pushes large ones out of the CPU's cache between rounds. Only stack dumps need a long memory.
+ */
+static void shrink_tables(ZSTD_CCtx *zstd, int level, bool has_stack_dumps)
+{
+	if (level < 3 || level > 9)
+		return;
+	ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, level > 6 ? 17 : 15);
+	ZSTD_CCtx_setParameter(zstd, ZSTD_c_chainLog, level > 6 ? 16 : 15);
+	if (level <= 6 && !has_stack_dumps) {
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, 19);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_searchLog, 2);
+	}
+}
+
+struct error *compressor_create(int level, bool has_stack_dumps, struct compressor **out)
 {
 	struct compressor *compressor = NEW(struct compressor);
 
 	compressor->zstd = must(ZSTD_createCCtx());
 	compressor->output = (ZSTD_outBuffer){ compressor->payload, sizeof(compressor->payload) };
 	ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
-	/*
-	 * Samples repeat themselves too much to gain from these levels' large tables, and the
-	 * workload pushes large ones out of the CPU's cache between rounds.
-	 */
-	if (level >= 3 && level <= 9) {
-		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_hashLog, level > 3 ? 17 : 15);
-		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_chainLog, level > 3 ? 16 : 15);
-	}
+	shrink_tables(compressor->zstd, level, has_stack_dumps);
 	*out = compressor;
 	return NULL;
 }

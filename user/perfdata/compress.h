@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* Stack dumps are fifty times the bytes of other samples, and get a faster level. */
-#define COMPRESSION_DEFAULT_LEVEL 7
+#define COMPRESSION_DEFAULT_LEVEL 6
 #define COMPRESSION_LEVEL_FOR_STACKS 3
 #define COMPRESSION_MAX_LEVEL 22
 
@@ -18,7 +18,8 @@ const char *compression_version(void);
 
 struct compressor;
 
-MUST_CHECK struct error *compressor_create(int level, struct compressor **compressor);
+MUST_CHECK struct error *compressor_create(int level, bool has_stack_dumps,
+					   struct compressor **compressor);
 void compressor_destroy(struct compressor *compressor);
 
 /*

@@ -9,6 +9,14 @@
 #include "perfdata/records.h"
 #include "perfdata/sink.h"
 
+/*
+ * Readers sort a round by time, so its order in the file is free, and short samples compress better
+ * beside others of their size. They are gathered in bins. perf's sort makes one more pass over all
+ * CPUs' samples for each bin, so larger machines do without.
+ */
+#define STREAM_BINS 7
+#define STREAM_BINS_MAX_CPUS 16
+
 /* Any thread may read these. */
 struct stream_totals {
 	atomic_ullong plain_bytes, written_bytes, lost_samples;
@@ -19,6 +27,8 @@ struct stream {
 	struct compressor *compressor; /* or NULL */
 	struct trailer trailer;
 	uint64_t flush_size;
+	bool uses_bins;
+	struct buffer bins[STREAM_BINS];
 	struct buffer ready; /* finished records that the sink has not been given */
 	struct buffer scratch;
 	uint64_t gathered;	    /* plain bytes since the last flush */
@@ -36,10 +46,13 @@ void stream_add(struct stream *stream, const struct iovec *pieces, size_t count)
 /* Adds the record in `scratch`. */
 void stream_add_scratch(struct stream *stream);
 
-/* Adds whole records outside the compressed data. */
+/* Adds whole records outside the compressed data, and after all that came before. */
 void stream_add_plain(struct stream *stream, const void *records, size_t size);
 
-/* Adds a sample, or counts it as lost if the backlog is full. Returns which. */
+/*
+ * Adds a sample, or counts it as lost if the backlog is full. Returns which. The first piece holds
+ * at least its header.
+ */
 bool stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count,
 		       uint64_t time);
 

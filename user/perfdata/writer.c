@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/sysinfo.h>
 
 #include "base/clock.h"
 #include "base/id.h"
@@ -76,8 +77,11 @@ static struct error *open_stream(struct writer *writer, size_t index, const stru
 
 	stream->trailer = trailer_of(settings->events);
 	stream->flush_size = settings->flush_size;
+	stream->uses_bins = settings->level && get_nprocs() <= STREAM_BINS_MAX_CPUS;
 	if (settings->level)
-		TRY(compressor_create(settings->level, &stream->compressor));
+		TRY(compressor_create(settings->level,
+				      settings->events->events->attr.sample_stack_user,
+				      &stream->compressor));
 	if (writer->kind == DESTINATION_DIRECTORY)
 		TRY(destination_create_part(&writer->destination, (int)index, &sink.part_fd));
 	return sink_create(&sink, head->data, head->size, &stream->sink);
