@@ -35,16 +35,19 @@ const char *compression_version(void)
 
 /*
  * Samples repeat themselves too much to gain from the middle levels' large tables, and the workload
- * pushes large ones out of the CPU's cache between rounds. Only stack dumps need a long memory.
+ * pushes large ones out of the CPU's cache between rounds. Stack dumps need a longer window.
  */
 static void shrink_tables(ZSTD_CCtx *zstd, int level, bool has_stack_dumps)
 {
 	if (level < 3 || level > 9)
 		return;
-	ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, level > 6 ? 17 : 15);
-	ZSTD_CCtx_setParameter(zstd, ZSTD_c_chainLog, level > 6 ? 16 : 15);
-	if (level <= 6 && !has_stack_dumps) {
-		ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, 19);
+
+	int hash_log = level == 3 ? 14 : level <= 6 ? 15 : 17;
+
+	ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, hash_log);
+	ZSTD_CCtx_setParameter(zstd, ZSTD_c_chainLog, hash_log - 1);
+	if (level <= 6) {
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, has_stack_dumps ? 20 : 19);
 		ZSTD_CCtx_setParameter(zstd, ZSTD_c_searchLog, 2);
 	}
 }
