@@ -187,14 +187,16 @@ bool writer_is_full(const struct writer *writer)
 	return sink_is_full(writer->streams->sink);
 }
 
-static void add_event(struct writer *writer, const struct task_event *event)
+/*
+ * Some readers sort compressed records by time alone, and all that was there before the start has
+ * one time. So those of them that must keep their place stay uncompressed.
+ */
+static void add_event(struct writer *writer, const struct task_event *event, bool keeps_place)
 {
 	struct stream *stream = writer->streams;
 
 	encode_task_event(&stream->scratch, &stream->trailer, event);
-	/* Some readers sort compressed records by time alone, which would shuffle these. */
-	if (event->time == TIME_BEFORE &&
-	    !(event->kind == TASK_MAPPING && event->mapping.is_function))
+	if (keeps_place && event->time == TIME_BEFORE)
 		stream_add_plain(stream, stream->scratch.data, stream->scratch.size);
 	else
 		stream_add_scratch(stream);
@@ -206,7 +208,7 @@ static void add_alias(struct writer *writer, struct task_event event, const char
 	event.time += event.time != TIME_BEFORE;
 	event.mapping.path = alias;
 	names_claim(&writer->names, &event);
-	add_event(writer, &event);
+	add_event(writer, &event, true);
 }
 
 /* A path that leads to the same place, for a binary that readers can find in no other way. */
@@ -235,7 +237,7 @@ static void add_file_mapping(struct writer *writer, const struct task_event *eve
 	else if (would_borrow)
 		alias = detour(mapping->path);
 	if (!would_borrow)
-		add_event(writer, event);
+		add_event(writer, event, event->pid == KERNEL_PID);
 	if (alias)
 		add_alias(writer, *event, alias);
 }
@@ -245,7 +247,7 @@ void writer_add_task_event(struct writer *writer, const struct task_event *event
 	if (event->kind == TASK_MAPPING && (event->mapping.has_file || event->mapping.id.size))
 		add_file_mapping(writer, event);
 	else
-		add_event(writer, event);
+		add_event(writer, event, event->kind != TASK_MAPPING);
 }
 
 void writer_add_lost_mappings(struct writer *writer, uint64_t count)
