@@ -20,9 +20,10 @@ def own_scratch(scratch, monkeypatch):
     assert not os.listdir("tmp") and not os.listdir("home") and not os.path.exists("perf.data")
 
 
-def test_every_flow_is_measured():
-    flows = json.loads(run(BIDREC, "compare", "--runs", "2", "--json", "-F", "1000", "-g", "--",
-                           "sh", "-c", f"echo run >>count; {SPIN} 200").stdout)["flows"]
+def test_every_flow_is_measured(reader):
+    flows = json.loads(run(BIDREC, "compare", "--runs", "2", "--json", "--perf", reader, "-F",
+                           "1000", "-g", "--", "sh", "-c",
+                           f"echo run >>count; {SPIN} 200").stdout)["flows"]
     assert list(flows) == ["bare", "bidrec", "perf", "pipe_inject", "then_inject", "fastest"]
     assert Path("count").read_text().count("run") == 6 * 3
     assert flows.pop("bare")["command_seconds"]["median"] >= 0.2

@@ -44,7 +44,7 @@ static void plan_bidrec(struct trial *trial)
 			    trial->summary, "-q", "-o", trial->piped ? "-" : trial->result));
 	words_add_all(&trial->first, trial->comparison->bidrec_options.values);
 	if (trial->piped)
-		words_add_all(&trial->second, WORDS("cp", "/dev/stdin", trial->result));
+		words_add(&trial->second, "cat");
 }
 
 /* --no-bpf-event removes a wait of up to a second that has nothing to do with build-ids. */
@@ -62,11 +62,12 @@ static void plan_perf(struct trial *trial, enum flow flow)
 		words_add(&trial->first, "-B");
 	if (flow == FLOW_PERF_FASTEST)
 		words_add_all(&trial->first, WORDS("--buildid-mmap", "-B", "-N", "-z"));
-	if (injects) {
-		words_add_all(&trial->second, perf);
-		words_add_all(&trial->second,
-			      WORDS("inject", "-b", "-i", handed_on, "-o", trial->result));
-	}
+	if (!injects)
+		return;
+	words_add_all(&trial->second, perf);
+	/* Asked to turn a pipe into a file, perf 7.2 damages the file's build-id table. */
+	words_add_all(&trial->second, WORDS("inject", "-b", "-i", handed_on, "-o",
+					    trial->piped ? "-" : trial->result));
 }
 
 static void plan(struct trial *trial, enum flow flow)
@@ -84,7 +85,7 @@ static void plan(struct trial *trial, enum flow flow)
 	words_add_all(&trial->first, trial->comparison->command);
 }
 
-/* `input` and `output` are a pipe's ends, or -1. */
+/* `input` and `output` may be -1. */
 static struct error *spawn(const struct trial *trial, char *const *argv, int input, int output,
 			   pid_t *pid)
 {
@@ -147,16 +148,19 @@ static struct error *await(struct trial *trial, pid_t pid)
 
 static struct error *run_piped(struct trial *trial)
 {
+	AUTO_CLOSE int result = open(trial->result, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	pid_t writer, reader;
 	int ends[2];
 
+	if (result < 0)
+		return error_errno(errno, "cannot write %s", trial->result);
 	if (pipe2(ends, O_CLOEXEC))
 		return error_errno(errno, "cannot create a pipe");
 	{
 		AUTO_CLOSE int input = ends[0];
 		AUTO_CLOSE int output = ends[1];
 
-		TRY(spawn(trial, trial->second.values, input, -1, &reader));
+		TRY(spawn(trial, trial->second.values, input, result, &reader));
 		TRY(spawn(trial, trial->first.values, -1, output, &writer));
 	}
 
