@@ -277,3 +277,11 @@ def test_perfs_fastest_line_keeps_its_ids():
     record("--no-bpf-event", "--buildid-mmap", "-B", "-z", SPIN)
     assert build_id(SPIN) in {mapping.id for mapping in mappings()}
     assert not os.path.exists("home/.debug")
+
+
+def test_a_process_overrides_the_whole_machine():
+    target = start_paused(f"load={LIBA}", "pause", "spin=100")
+    recording = attach(target, "-a", stderr=subprocess.PIPE)
+    finish(recording, target)
+    assert {sample.pid for sample in samples()} - {-1} == {target.pid}
+    assert b"override -a" in recording.stderr.read()

@@ -174,10 +174,22 @@ static void show_attr(const struct event *event)
 		  attr->sample_stack_user);
 }
 
+/* As in perf, the narrowest of several targets counts. */
+static void narrow_target(struct target_settings *target)
+{
+	bool has_tasks = target->processes.count || target->threads.count;
+
+	if (has_tasks && TAKE_PTR(target->user))
+		log_warning("-p and -t override -u");
+	if ((has_tasks || target->user) && TAKE(target->all_cpus, false))
+		log_warning("-p, -t and -u override -a");
+}
+
 static struct error *complete(struct record_settings *settings)
 {
-	const struct target_settings *target = &settings->target;
+	struct target_settings *target = &settings->target;
 
+	narrow_target(target);
 	settings->no_store |= settings->no_ids;
 	settings->no_ids &= !settings->ids_anyway;
 	if (settings->no_ids && settings->bundle)

@@ -50,8 +50,7 @@ static struct error *choose_kind(struct target *target, const struct record_sett
 		      (chosen->all_cpus || chosen->cgroups);
 
 	if (choices > 1)
-		return error_new(
-			"-p, -t, -u and -a (or -G) are different targets; give one of them");
+		return error_new("-p, -t, -u and -G are different targets; give one of them");
 	if (!choices && !chosen->cpus && !settings->command)
 		return error_new("nothing to record; give a command, -p PID or -a (see --help)");
 	if (chosen->processes.count || chosen->user)
