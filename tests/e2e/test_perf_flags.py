@@ -285,3 +285,11 @@ def test_a_process_overrides_the_whole_machine():
     finish(recording, target)
     assert {sample.pid for sample in samples()} - {-1} == {target.pid}
     assert b"override -a" in recording.stderr.read()
+
+
+def test_the_summary_cannot_take_the_recordings_place():
+    record(SPIN, "10")
+    earlier = Path("perf.data").read_bytes()
+    for options in (["--summary", "./perf.data"], ["-o", "-", "--summary", "/dev/stdout"]):
+        assert "both name" in run(*recorder(*options, "true"), status=125).stderr
+    assert Path("perf.data").read_bytes() == earlier

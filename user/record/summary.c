@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/io.h"
@@ -35,6 +36,15 @@ static const char *const endings[] = {
 	[ENDED_BY_SIZE] = "max_size",	[ENDED_BY_WRITE_ERROR] = "write_error",
 };
 
+static bool is_same_place(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !strcmp(a, b) || (destination_is_stdout(a) && destination_is_stdout(b)) ||
+	       (!stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+		first.st_ino == second.st_ino);
+}
+
 struct error *summary_open(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
@@ -42,14 +52,18 @@ struct error *summary_open(struct recording *recording)
 
 	if (!settings->summary)
 		return NULL;
-	if (!strcmp(settings->summary, settings->output))
-		return error_new("--summary and -o both name %s; change one", settings->summary);
 	recording->summary_fd =
 		strcmp(settings->summary, "-")
-			? open(settings->summary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
+			? open(settings->summary, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)
 			: fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (recording->summary_fd < 0)
 		return error_errno(errno, "--summary: cannot create %s", settings->summary);
+	/* Asked once the file exists, and before it is emptied: it may be an earlier recording. */
+	if (is_same_place(settings->summary, settings->output))
+		return error_new("--summary and -o both name %s; change one", settings->summary);
+	if (!destination_is_stdout(settings->summary) && ftruncate(recording->summary_fd, 0) &&
+	    errno != EINVAL)
+		return error_errno(errno, "--summary: cannot empty %s", settings->summary);
 	return NULL;
 }
 
