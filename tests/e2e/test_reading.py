@@ -104,6 +104,19 @@ def test_memory_stays_flat_on_2_gib():
                                  preexec_fn=None if SANITIZED else limit).stdout
 
 
+@pytest.mark.host
+@pytest.mark.needs("zstd")
+def test_records_at_odd_places_both_inside_and_outside():
+    plain = b"".join(struct.pack("IHH39496x", 9, 2, 40004) + os.urandom(500) for _ in range(99))
+    packed = run("zstd", "-c", input=plain, errors=None).stdout
+    with open("odd.data", "wb") as output:
+        run(*recorder("--no-compress", "-o", "-", SPIN, 0), stdout=output)
+        output.write(struct.pack("IHH4x", 9, 2, 12) + struct.pack("IHH", 81, 0, 8 + len(packed))
+                     + packed)
+    run(BIDREC, "decompress", "odd.data", "-o", "plain.data")
+    assert plain in Path("plain.data").read_bytes()
+
+
 @pytest.mark.peers
 @pytest.mark.needs("samply")
 def test_samply_counts_the_same_samples():

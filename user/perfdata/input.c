@@ -8,11 +8,16 @@
 #define PIECE_SIZE (256 * KIB)
 #define HEADER_SIZE sizeof(struct perf_event_header)
 
+static void window_free(struct window *window)
+{
+	buffer_free(&window->bytes);
+	buffer_free(&window->aligned);
+}
+
 void input_free(struct input *input)
 {
-	buffer_free(&input->stored.bytes);
-	buffer_free(&input->unpacked.bytes);
-	buffer_free(&input->record);
+	window_free(&input->stored);
+	window_free(&input->unpacked);
 	decompressor_destroy(TAKE_PTR(input->decompressor));
 }
 
@@ -85,13 +90,15 @@ struct error *input_take(struct input *input, size_t size, struct buffer *out)
 	return NULL;
 }
 
-static const struct perf_event_header *give(struct input *input, const void *bytes, size_t size)
+static const struct perf_event_header *use_record(struct window *window, size_t size)
 {
+	const void *bytes = use(window, size);
+
 	if ((uintptr_t)bytes % 8 == 0)
 		return bytes;
-	input->record.size = 0;
-	buffer_add(&input->record, bytes, size);
-	return (const void *)input->record.data;
+	window->aligned.size = 0;
+	buffer_add(&window->aligned, bytes, size);
+	return (const void *)window->aligned.data;
 }
 
 /* A record may begin in one compressed record and end in a later one. */
@@ -112,7 +119,7 @@ static struct error *next_unpacked(struct input *input, const struct perf_event_
 	}
 	if (size < HEADER_SIZE)
 		return input_damaged(input, "a compressed record holds one that is too short");
-	*record = give(input, use(unpacked, size), size);
+	*record = use_record(unpacked, size);
 	return NULL;
 }
 
@@ -129,7 +136,7 @@ static struct error *next_stored(struct input *input, const struct perf_event_he
 	if (size < HEADER_SIZE)
 		return input_damaged(input, "a record is shorter than its own header");
 	if (available(stored) >= size) {
-		*record = give(input, use(stored, size), size);
+		*record = use_record(stored, size);
 		input->offset += size;
 		return NULL;
 	}

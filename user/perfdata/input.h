@@ -9,6 +9,7 @@
 struct window {
 	struct buffer bytes;
 	size_t used;
+	struct buffer aligned; /* a copy of the last record, if it lay at an odd place */
 };
 
 /* Set the first four members; the rest starts zeroed. */
@@ -22,7 +23,6 @@ struct input {
 	bool cut_short;		/* it ended inside a record */
 	struct window stored, unpacked;
 	struct decompressor *decompressor;
-	struct buffer record;
 };
 
 void input_free(struct input *input);
