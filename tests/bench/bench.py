@@ -17,10 +17,10 @@ ALL_FLOWS = "perf,pipe_inject,then_inject,fastest"
 
 def flows(settings):
     for perf in settings.perf:
-        for title, arguments in (("true", ["true"]), ("a C++ build with -g", ["-g", *build(3)])):
+        for title, arguments, runs in (("true", ["true"], 20),
+                                       ("a C++ build with -g", ["-g", *build(2)], 3)):
             table(f"Every flow of {version(perf)}: {title}", "Flow", "Start, ms", "Command, ms",
                   "Stop, ms", "Start to exit, ms", "CPU, ms", "Memory, MiB", "KiB", "Ids")
-            runs = settings.runs * (4 if title == "true" else 1)
             for flow in compare(settings, *arguments, perf=perf, flows=ALL_FLOWS,
                                 runs=runs).values():
                 row(flow.measures["title"].replace("|", "\\|"), flow.start, flow.command, flow.stop,
@@ -64,7 +64,7 @@ def settings_table(settings, title, variants, arguments):
     table(title, "Options", "Slowdown", "Start, ms", "Stop, ms", "CPU, µs a sample",
           "Bytes a sample", "Memory, MiB")
     for options in variants:
-        found = compare(settings, *options.split(), *arguments, runs=3)
+        found = compare(settings, *options.split(), *arguments, flows="bidrec", runs=3)
         ours = found["bidrec"]
         row(f"`{options}`" if options else "default", slowdown(found, "bidrec"), ours.start,
             ours.stop, ours.cpu_per_sample, ours.bytes_per_sample, ours.memory)

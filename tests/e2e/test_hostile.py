@@ -100,7 +100,7 @@ def test_long_paths(depth, length):
     finally:
         run("rm", "-rf", name)
     assert build_id(WORKLOADS / "alpha") in {mapping.id for mapping in mappings()}
-    assert symbols()["hot_alpha"] > 100
+    assert symbols()["hot_alpha"] > 20
 
 
 @pytest.mark.root

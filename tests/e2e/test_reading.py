@@ -29,14 +29,15 @@ def test_list_agrees_with_perf(reader, options):
     perf_record(reader, "-o", "perf.data", *options)
     ours = {(binary["id"], binary["path"]) for binary in listing()["binaries"]}
     theirs = re.findall(r"^(\w+) (\S+)$", perf("buildid-list", reader=reader, quiet=False), re.M)
-    assert theirs and {(id, path) for id, path in theirs if "vdso" not in path} <= ours
+    files = {(id, path) for id, path in theirs if "vdso" not in path and path != "/proc/kcore"}
+    assert files and files <= ours
     assert sorted((m["pid"], m["start"], m["length"], m["offset"], m["path"])
                   for m in listing("--mappings")["mappings"] if m["pid"] > 0) == sorted(
         (m.pid, m.start, m.length, m.offset, m.path) for m in mappings(reader=reader) if m.pid > 0)
 
 
 def test_list_counts_and_knows_the_store():
-    record("-F", "10", "sh", "-c", f"{SPIN} 400; {SPIN} 0; {WORKLOADS}/alpha 0")
+    record("-F", "2", "sh", "-c", f"{SPIN} 1200; {SPIN} 0; {WORKLOADS}/alpha 0")
     found = {binary["path"]: binary for binary in listing("perf.data")["binaries"]}
     assert found[str(SPIN)] == {"id": build_id(SPIN), "path": str(SPIN), "mappings": 2,
                                 "stored": True}

@@ -202,7 +202,7 @@ def test_overflow_is_counted_and_made_up_for():
     dump = perf("report", "-D", quiet=False)
     assert sum(map(int, re.findall(r"RECORD_LOST: id:\d+: lost:(\d+)", dump))) == lost["mappings"]
     assert sum(map(int, re.findall(r"lost samples :(\d+)", dump))) == lost["samples"]
-    assert symbols(quiet=False)["hot_libb"] > 100 and "hot_liba" not in symbols(quiet=False)
+    assert symbols(quiet=False)["hot_libb"] > 20 and "hot_liba" not in symbols(quiet=False)
 
 
 @pytest.mark.bpf

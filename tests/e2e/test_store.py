@@ -30,7 +30,7 @@ def test_what_is_there_is_left_alone():
 
 
 def test_a_process_that_was_never_sampled_is_left_out():
-    record("-F", "10", "sh", "-c", f"{WORKLOADS}/alpha 0; {SPIN} 500")
+    record("-F", "2", "sh", "-c", f"{WORKLOADS}/alpha 0; {SPIN} 1200")
     assert entry(SPIN).exists() and not entry(WORKLOADS / "alpha").exists()
 
 
