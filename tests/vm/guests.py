@@ -21,8 +21,10 @@ GUESTS = {
     "arm64": Guest("arm64", "linux-image-6.12-cloud-arm64", ["tracepoint", "fentry", "sideband"]),
 }
 MACHINES = {
-    "amd64": ["qemu-system-x86_64", "-cpu", "max"],
-    "arm64": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a72"],
+    # With a thread for each CPU, QEMU 7.2 can run stale code where the kernel has just patched
+    # itself, as it does for the first perf event, and the guest dies of a stray int3.
+    "amd64": ["qemu-system-x86_64", "-cpu", "max", "-accel", "tcg,thread=single"],
+    "arm64": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a72", "-accel", "tcg"],
 }
 CONSOLES = {"amd64": "ttyS0", "arm64": "ttyAMA0"}
 PROGRAMS = ("bash binutils busybox-static bzip2 coreutils dash findutils grep kmod libc-bin "
@@ -94,7 +96,7 @@ def boot(base, name, source, tests):
     make_initramfs(folder, release, stage, f"BIDREC_TEST_SOURCE={source} python3 -m pytest "
                    f"--color=no --tb=short tests/e2e {shlex.join(tests)}\n")
     with open(f"{stage}.log", "w") as log:
-        run("timeout", 3600, *MACHINES[guest.architecture], "-accel", "tcg", "-m", "2048",
+        run("timeout", 3600, *MACHINES[guest.architecture], "-m", "2048",
             "-smp", "2", "-nic", "none", "-display", "none", "-serial", "stdio", "-no-reboot",
             "-drive", f"file={folder}/disk,format=raw,if=virtio,snapshot=on",
             "-kernel", folder / f"root/boot/vmlinuz-{release}", "-initrd", f"{stage}.cpio",
