@@ -243,9 +243,9 @@ def test_a_reused_pid_is_not_the_target():
     script = f"""
         mkfifo go
         sh -c 'read x <go' & first=$!
-        sleep 1000 & "$@" -p $first,$! & recorder=$!
+        sleep 1000 & "$@" -N -p $first,$! & recorder=$!
         until [ -e perf.data ]; do sleep 0.01; done
-        echo >go; wait $first
+        echo >go; wait $first; sleep 0.5  # a new thread of the recorder could take the pid
         echo $((first - 1)) >/proc/sys/kernel/ns_last_pid
         {SPIN} & [ $! = $first ] && wait $! && kill $recorder && wait $recorder"""
     run("unshare", "--pid", "--fork", "--mount-proc", "sh", "-c", script, "-", *recorder())

@@ -3,4 +3,4 @@
 
 .PHONY: test-vm
 test-vm:
-	$(Q)$(PYTHON) tests/vm/guests.py $(O)/vm $(GUESTS) --tests="$(T)"
+	$(Q)$(PYTHON) tests/vm/guests.py $(O)/vm $(GUESTS) --tests="$$T"
