@@ -37,9 +37,17 @@ static uint64_t find_text(const char **symbol)
 	return 0;
 }
 
+struct snapshot {
+	const struct task_sink *sink;
+	uint64_t other_code;
+};
+
 static void add(const char *path, uint64_t start, uint64_t size, uint64_t offset,
-		const char *notes_path, const struct task_sink *sink)
+		const char *notes_path, const struct snapshot *snapshot)
 {
+	if (snapshot->other_code > start)
+		size = MIN(size, snapshot->other_code - start);
+
 	AUTO_BUFFER struct buffer notes = { 0 };
 	struct task_event event = {
 		TASK_MAPPING,
@@ -51,7 +59,7 @@ static void add(const char *path, uint64_t start, uint64_t size, uint64_t offset
 
 	if (!read_file(notes_path, &notes))
 		event.mapping.id = id_from_notes(notes.data, notes.size);
-	sink->take(sink->context, &event);
+	snapshot->sink->take(snapshot->sink->context, &event);
 }
 
 static struct module *read_modules(void)
@@ -107,18 +115,20 @@ static int compare_modules(const struct module *a, const struct module *b)
 }
 
 /* A module's size counts its data too, which may lie elsewhere; so it ends by the next one. */
-static void add_module(const struct module *module, const struct task_sink *sink)
+static void add_module(const struct module *module, const struct snapshot *snapshot)
 {
 	const struct module *next = module->hh.next;
 	AUTO_FREE char *notes = format("/sys/module/%s/notes/.note.gnu.build-id", module->name);
 	AUTO_FREE char *label = format("[%s]", module->name);
 
 	add(module->path ?: label, module->start,
-	    next ? MIN(module->size, next->start - module->start) : module->size, 0, notes, sink);
+	    next ? MIN(module->size, next->start - module->start) : module->size, 0, notes,
+	    snapshot);
 }
 
-bool kernel_snapshot(const struct task_sink *sink)
+bool kernel_snapshot(const struct task_sink *sink, uint64_t other_code)
 {
+	const struct snapshot snapshot = { sink, other_code };
 	const char *symbol = NULL;
 	uint64_t text = find_text(&symbol), size = TEXT_REACH;
 
@@ -135,13 +145,13 @@ bool kernel_snapshot(const struct task_sink *sink)
 		if (module->start > text)
 			size = MIN(size, module->start - text);
 	}
-	add(name, text, size, text, "/sys/kernel/notes", sink);
+	add(name, text, size, text, "/sys/kernel/notes", &snapshot);
 
 	struct module *module = modules;
 
 	HASH_CLEAR(hh, modules);
 	for (; module; free(TAKE(module, module->hh.next))) {
-		add_module(module, sink);
+		add_module(module, &snapshot);
 		free(module->path);
 	}
 	return true;

@@ -4,5 +4,8 @@
 
 #include "base/task_event.h"
 
-/* Passes on the mappings of the kernel and its modules. False if their addresses are hidden. */
-bool kernel_snapshot(const struct task_sink *sink);
+/*
+ * Passes on the mappings of the kernel and its modules. False if their addresses are hidden.
+ * The ends of their code are estimates, and none reaches past the address `other_code`.
+ */
+bool kernel_snapshot(const struct task_sink *sink, uint64_t other_code);

@@ -79,7 +79,7 @@ static void ignore_event(void *context, const struct task_event *event)
 
 static struct error *try_kernel_symbols(void)
 {
-	if (kernel_snapshot(&(struct task_sink){ ignore_event }))
+	if (kernel_snapshot(&(struct task_sink){ ignore_event }, UINT64_MAX))
 		return NULL;
 
 	long level = kernel_sysctl("kptr_restrict", 0);

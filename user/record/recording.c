@@ -193,17 +193,26 @@ static struct error *start_watching(struct recording *recording)
 			   &recording->crew);
 }
 
+static void note_lowest(void *context, const struct task_event *event)
+{
+	uint64_t *lowest = context;
+
+	*lowest = MIN(*lowest, event->mapping.start);
+}
+
 static void describe_kernel(struct recording *recording)
 {
 	const struct event_list *events = &recording->settings->events;
 	const struct task_sink sink = { tracker_take, &recording->tracker };
+	uint64_t first_hook = UINT64_MAX;
 	bool samples_kernel = false;
 
 	for (size_t i = 0; i < events->count; i++)
 		samples_kernel |= !events->events[i].attr.exclude_kernel;
 	if (!samples_kernel)
 		return;
-	recording->kernel_hidden = !kernel_snapshot(&sink);
+	source_describe(recording->source, &(struct task_sink){ note_lowest, &first_hook });
+	recording->kernel_hidden = !kernel_snapshot(&sink, first_hook);
 	source_describe(recording->source, &sink);
 }
 
