@@ -158,7 +158,8 @@ def symbols(**where):
 def hottest(**where):
     """The hottest named function in user space. Under emulation, start-up can outweigh it all."""
     named = collections.Counter(sample.symbol for sample in samples(**where)
-                                if sample.symbol != "[unknown]" and "[kernel" not in sample.dso)
+                                if sample.symbol != "[unknown]"
+                                and not sample.dso.startswith(("[kernel", "bidrec_")))
     return named and named.most_common(1)[0][0]
 
 

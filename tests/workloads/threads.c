@@ -8,6 +8,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/param.h>
 
 #include "library.h"
 
@@ -23,7 +24,7 @@ DEFINE_HOT(hot_thread)
 static void *work(void *unused)
 {
 	sem_wait(&go);
-	spin(hot_thread, 3);
+	spin(hot_thread, MAX(3, 300 / workers));
 	dprintf(STDOUT_FILENO, "%d\n", gettid());
 	sem_post(&done);
 	return unused;
