@@ -114,9 +114,10 @@ def reading(settings):
     perf = settings.perf[0]
     for scale in (1, 10):
         run(perf, "record", "--no-bpf-event", "--buildid-mmap", "-z", "-e", "cpu-clock",
-            *STACKS["DWARF"], *build(scale), timeout=None)
+            "-o", "perf.data", *STACKS["DWARF"], *build(scale), timeout=None)
         times = [statistics.median(timed(*argv) for _ in range(3)) for argv in (
-            [BIDREC, "list"], [perf, "buildid-list"], [BIDREC, "decompress", "-o", "plain.data"])]
+            [BIDREC, "list"], [perf, "buildid-list", "-i", "perf.data"],
+            [BIDREC, "decompress", "-o", "plain.data"])]
         row(f"perf's, {number(os.path.getsize('plain.data') / 2**20)} MiB decompressed", *times)
 
 
