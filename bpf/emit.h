@@ -9,10 +9,14 @@ struct {
 	__uint(max_entries, RING_SIZE);
 } ring SEC(".maps");
 
-static __always_inline void count_loss(void)
+static __always_inline void count_loss(__u32 pid)
 {
+	__u64 *word = target_word(PID_LIMIT + pid);
+
 	if (!state.lost_since)
 		state.lost_since = bpf_ktime_get_ns();
+	if (word)
+		__sync_fetch_and_or(word, 1ULL << (pid % 64));
 	__sync_fetch_and_add(&state.lost, 1);
 }
 
@@ -41,5 +45,5 @@ static __always_inline void emit(void *record, __u64 size, bool urgent)
 		wake = true;
 	}
 	if (bpf_ringbuf_output(&ring, record, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
-		count_loss();
+		count_loss(((struct ring_head *)record)->pid);
 }

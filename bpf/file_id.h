@@ -9,6 +9,7 @@
 
 struct known_file {
 	struct elf_layout layout;
+	struct file_sketch sketch;
 	__u64 announced;
 };
 
@@ -43,11 +44,74 @@ __noinline int take_scan_step(struct elf_scan *scan, __u64 pages)
 struct scan_loop {
 	struct elf_scan *scan;
 	__u64 pages;
+	__u64 hash;
+	bool failed;
 };
 
 static long scan_once(__u32 index, struct scan_loop *loop)
 {
-	return take_scan_step(loop->scan, loop->pages) ? 0 : 1;
+	return loop_while(take_scan_step(loop->scan, loop->pages));
+}
+
+__noinline __u64 mix_block(struct elf_scan *scan, __u64 hash)
+{
+	if (!scan)
+		return 0;
+	scan->want_offset += SKETCH_BLOCK;
+	return sketch_mix(hash, scan->longs);
+}
+
+static long sketch_once(__u32 index, struct scan_loop *loop)
+{
+	if (!read_wanted(loop->scan, loop->pages)) {
+		loop->failed = true;
+		return 1;
+	}
+	loop->hash = mix_block(loop->scan, loop->hash);
+	return 0;
+}
+
+static __always_inline __u32 sketch_blocks(struct elf_scan *scan, __u64 pages, __u64 first,
+					   __u64 count)
+{
+	struct scan_loop loop = { scan, pages };
+
+	scan->want_offset = first * SKETCH_BLOCK;
+	scan->want_size = SKETCH_BLOCK;
+	bpf_loop(count, sketch_once, &loop, 0);
+	return loop.failed ? 0 : sketch_finish(loop.hash);
+}
+
+/* Parses a file that is met for the first time, and returns whether it is ELF as BPF knows it. */
+__noinline int learn_file(struct elf_scan *scan, __u64 pages, struct ring_mapping *mapping)
+{
+	if (!scan || !mapping)
+		return false;
+
+	struct scan_loop loop = { scan, pages };
+
+	scan_begin(scan);
+	bpf_loop(ELF_MAX_STEPS, scan_once, &loop, 0);
+	if (scan->stage == SCAN_NOT_ELF) {
+		mapping->head.flags |= RING_NOT_ELF;
+		return false;
+	}
+	if (scan->stage == SCAN_HEADER)
+		return false;
+
+	__u64 blocks = sketch_end(mapping->file.size, scan->sections_end);
+	__u64 head = blocks < SKETCH_HEAD_BLOCKS ? blocks : SKETCH_HEAD_BLOCKS;
+	__u64 tail = blocks < SKETCH_TAIL_BLOCKS ? blocks : SKETCH_TAIL_BLOCKS;
+
+	mapping->sketch.head = sketch_blocks(scan, pages, 0, head);
+	mapping->sketch.tail = sketch_blocks(scan, pages, blocks - tail, tail);
+	if (scan->stage != SCAN_DONE)
+		return false;
+
+	struct known_file fresh = { scan->layout, mapping->sketch, mapping->head.time };
+
+	bpf_map_update_elem(&known_files, &mapping->file, &fresh, BPF_ANY);
+	return true;
 }
 
 /*
@@ -75,23 +139,15 @@ static __always_inline bool identify_file(struct elf_scan *scan, __u64 pages,
 
 	if (known) {
 		scan->layout = known->layout;
+		mapping->sketch = known->sketch;
 		announce = mapping->head.time - known->announced > ANNOUNCE_INTERVAL;
 		if (announce)
 			known->announced = mapping->head.time;
-	} else {
-		struct scan_loop loop = { scan, pages };
-
-		scan_begin(scan);
-		bpf_loop(ELF_MAX_STEPS, scan_once, &loop, 0);
-		if (scan->stage == SCAN_NOT_ELF)
-			mapping->head.flags |= RING_NOT_ELF;
-		if (scan->stage != SCAN_DONE || !scan->layout.note)
-			return true;
-
-		struct known_file fresh = { scan->layout, mapping->head.time };
-
-		bpf_map_update_elem(&known_files, &mapping->file, &fresh, BPF_ANY);
+	} else if (!learn_file(scan, pages, mapping)) {
+		return true;
 	}
+	if (!scan->layout.note)
+		return true;
 	scan_want_id(scan);
 	if (!read_wanted(scan, pages) || !scan_take_id(scan, mapping->file.size, &record->id)) {
 		bpf_map_delete_elem(&known_files, &mapping->file);

@@ -50,6 +50,34 @@ static __always_inline __u64 address_of(const void *pointer)
 	return read_word((__u64)&pointer);
 }
 
+/*
+ * What a bpf_loop callback returns. The verifier wants a provable 0 or 1, and clang 17 and later
+ * would derive it from what they know of a global function, which the verifier does not.
+ */
+static __always_inline long loop_while(long goes_on)
+{
+	asm volatile("" : "+r"(goes_on));
+	return goes_on ? 0 : 1;
+}
+
+/* One context serves all PMUs since bd2756811766 ("perf: Rewrite core context handling"). */
+static __always_inline bool has_perf_events(struct task_struct *task)
+{
+	struct task_struct___two_contexts *older = (void *)task;
+
+	if (bpf_core_field_exists(task->perf_event_ctxp))
+		return task->perf_event_ctxp;
+	return BPF_CORE_READ(older, perf_event_ctxp[0]) || BPF_CORE_READ(older, perf_event_ctxp[1]);
+}
+
+/* A number that the next image to be mounted from the same device does not have. */
+static __always_inline __u32 medium_number(struct super_block *super, struct mount *mount)
+{
+	if (bpf_core_field_exists(mount->mnt_id_unique))
+		return READ(mount, mnt_id_unique);
+	return BPF_CORE_READ(super, s_bdev, bd_disk, diskseq);
+}
+
 static __always_inline __u64 inode_ctime(struct inode *inode)
 {
 	struct inode___private_timespec *newer = (void *)inode;

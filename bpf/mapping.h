@@ -26,16 +26,20 @@ static __always_inline bool is_wanted(struct vm_area_struct *vma)
 
 static __always_inline void describe_range(struct ring_mapping *mapping, struct vm_area_struct *vma)
 {
+	struct task_struct *task = bpf_get_current_task_btf();
 	__u64 flags = READ(vma, vm_flags);
 
-	fill_head(&mapping->head, bpf_get_current_task_btf(), RING_MAPPING);
+	fill_head(&mapping->head, task, RING_MAPPING);
 	mapping->head.flags = (flags & (RING_READ | RING_WRITE | RING_EXECUTE)) |
 			      (flags & VM_MAYSHARE) / VM_MAYSHARE * RING_SHARED |
 			      (flags & VM_HUGETLB) / VM_HUGETLB * RING_HUGETLB;
+	if (BPF_CORE_READ_BITFIELD(task, in_execve) && !has_perf_events(task))
+		mapping->head.flags |= RING_NO_EVENTS;
 	mapping->start = READ(vma, vm_start);
 	mapping->end = READ(vma, vm_end);
 	mapping->page_offset = READ(vma, vm_pgoff);
 	mapping->file = (struct file_key){ 0 };
+	mapping->sketch = (struct file_sketch){ 0 };
 }
 
 /* Returns whether it is memory of the process's own, which may hold a copy of a binary's text. */
@@ -72,6 +76,10 @@ static __always_inline bool describe_file(struct scratch *scratch, struct file *
 		.device = READ(super, s_dev),
 		.generation = READ(inode, i_generation),
 	};
+	/* Files in images have whole seconds, often the same in each. */
+	if (!(record->mapping.file.ctime % 1000000000) && !record->mapping.file.generation)
+		record->mapping.file.generation =
+			medium_number(super, mount_of((__u64)READ(file, f_path.mnt)));
 	/* Huge pages hold no binary, but may hold a copy of the start of one. */
 	if ((READ(inode, i_mode) & S_IFMT) != S_IFREG ||
 	    record->mapping.head.flags & RING_HUGETLB) {

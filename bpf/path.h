@@ -51,7 +51,7 @@ __noinline int take_path_step(struct path_walk *walk)
 
 static long walk_once(__u32 index, struct path_walk **walk)
 {
-	return take_path_step(*walk) ? 0 : 1;
+	return loop_while(take_path_step(*walk));
 }
 
 /* Adds the path at `walk->end`, and sets the flags that describe it. */

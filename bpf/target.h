@@ -10,7 +10,7 @@ struct ring_state state;
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE);
-	__uint(max_entries, TARGET_WORDS);
+	__uint(max_entries, BITMAP_WORDS);
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, sizeof(__u64));
 } targets SEC(".maps");

@@ -17,6 +17,8 @@ int BPF_PROG(on_new_task, struct task_struct *child)
 	if (!wanted)
 		return 0;
 	fill_head(&record.head, child, RING_FORK);
+	if (child->mm == parent->mm)
+		record.head.flags = RING_SHARES_VM;
 	record.parent_pid = process_number(parent);
 	record.parent_tid = thread_number(parent);
 	emit(&record, sizeof(record), false);

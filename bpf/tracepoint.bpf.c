@@ -65,7 +65,7 @@ static __always_inline void remember(struct stores *stores, __u64 address)
 	if (count && stores->addresses[last] == address)
 		return;
 	if (count >= MAX_STORES) {
-		count_loss();
+		count_loss(process_number(bpf_get_current_task_btf()));
 		return;
 	}
 	stores->addresses[count] = address;
@@ -119,7 +119,7 @@ int BPF_PROG(on_store, const char *function, struct ma_state *write, unsigned lo
 
 	if (!stores) {
 		if (wanted)
-			count_loss();
+			count_loss(process_number(task));
 		return 0;
 	}
 	/* A call splits its neighbours first and stores its own work last, but for these two. */

@@ -39,7 +39,7 @@ struct elf_scan {
 		__u64 longs[8];
 	};
 	struct elf_layout layout;
-	__u64 next_segment, notes_end;
+	__u64 next_segment, notes_end, sections_end;
 	__u32 segments_left, note_align;
 	bool is_64;
 };
@@ -88,6 +88,9 @@ static inline void scan_header(struct elf_scan *scan)
 	scan->is_64 = class == 2;
 	scan->next_segment = scan->is_64 ? scan->longs[4] : scan->words[7];
 	scan->segments_left = scan->halves[scan->is_64 ? 28 : 22];
+
+	scan->sections_end = scan->is_64 ? scan->longs[5] + 64 * (__u64)scan->halves[30]
+					 : scan->words[8] + 40 * (__u64)scan->halves[24];
 
 	__u16 segment_size = scan->halves[scan->is_64 ? 27 : 21];
 

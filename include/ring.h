@@ -15,6 +15,9 @@
 #define PID_LIMIT (4 << 20)
 #define TARGET_WORDS (PID_LIMIT / 64)
 
+/* A second bitmap follows it, of the processes that have lost a record. */
+#define BITMAP_WORDS (2 * TARGET_WORDS)
+
 enum ring_kind {
 	RING_MAPPING,	  /* struct ring_mapping, then the path */
 	RING_ELF_MAPPING, /* struct ring_elf_mapping, then the path */
@@ -36,6 +39,8 @@ enum ring_flag {
 	RING_HEAP = 1 << 8,
 	RING_STACK = 1 << 9,
 	RING_HUGETLB = 1 << 10,
+	RING_SHARES_VM = 1 << 11, /* a fork with CLONE_VM */
+	RING_NO_EVENTS = 1 << 12, /* an exec has left the task with no perf events */
 };
 
 /* Pids are those of the recorder's pid namespace. */
@@ -53,6 +58,7 @@ struct ring_mapping {
 	struct ring_head head;
 	__u64 start, end, page_offset;
 	struct file_key file;
+	struct file_sketch sketch;
 };
 
 struct ring_elf_mapping {
@@ -104,8 +110,8 @@ struct ring_probe {
 	__u64 contents[2];
 };
 
-_Static_assert(sizeof(struct ring_mapping) == 80, "no padding");
-_Static_assert(sizeof(struct ring_elf_mapping) == 104, "no padding");
+_Static_assert(sizeof(struct ring_mapping) == 88, "no padding");
+_Static_assert(sizeof(struct ring_elf_mapping) == 112, "no padding");
 _Static_assert(sizeof(struct ring_task) == 40, "no padding");
 _Static_assert(sizeof(struct ring_settings) == 16, "no padding");
 _Static_assert(sizeof(struct ring_state) == 48, "no padding");

@@ -69,6 +69,31 @@ def sysctl():
         path.write_text(text)
 
 
+@pytest.fixture(params=[harness.SOURCE] if harness.SOURCE else ["auto", "sideband"])
+def source(request, monkeypatch):
+    """Runs a test with BPF, if this machine has it, and without."""
+    monkeypatch.setattr(harness, "SOURCE", request.param)
+    return "bpf" if request.param != "sideband" and harness.has_bpf() else "sideband"
+
+
+@pytest.fixture
+def public(scratch, monkeypatch):
+    """Moves to a folder of nobody's, with bidrec and a program in it."""
+    folder = Path(tempfile.mkdtemp(prefix="bidrec-test-", dir="/var/tmp"))
+    for program in (harness.BIDREC, harness.SPIN):
+        shutil.copy(program, folder)
+    os.chown(folder, harness.NOBODY.pw_uid, harness.NOBODY.pw_gid)
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("HOME", str(folder))
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def ordinary_rights(sysctl):
+    sysctl("kernel/perf_event_paranoid", 2)
+
+
 @pytest.fixture(params=harness.READERS)
 def reader(request):
     """Each perf that judges the output."""

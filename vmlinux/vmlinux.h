@@ -81,6 +81,11 @@ struct task_struct {
 	struct task_struct *real_parent, *group_leader;
 	struct pid *thread_pid;
 	struct fs_struct *fs;
+	struct perf_event_context *perf_event_ctxp;
+};
+
+struct task_struct___two_contexts {
+	struct perf_event_context *perf_event_ctxp[2];
 };
 
 struct vm_area_struct {
@@ -113,10 +118,20 @@ struct mount {
 	struct dentry *mnt_mountpoint;
 	struct vfsmount mnt;
 	struct mnt_namespace *mnt_ns;
+	__u64 mnt_id_unique;
+};
+
+struct gendisk {
+	__u64 diskseq;
+};
+
+struct block_device {
+	struct gendisk *bd_disk;
 };
 
 struct super_block {
 	__u32 s_dev;
+	struct block_device *s_bdev;
 };
 
 struct timespec64 {

@@ -6,7 +6,7 @@ import struct
 import zipfile
 from pathlib import Path
 
-from harness import WORKLOADS
+from harness import WORKLOADS, run
 
 PT_NULL, PT_NOTE = 0, 4
 ID_NOTE = struct.pack("III4s", 4, 20, 3, b"GNU")
@@ -83,3 +83,10 @@ def archive(*members):
             offsets.append(apk.fp.tell() + 30 + len(member.name) + len(entry.extra))
             apk.writestr(entry, member.read_bytes())
     return offsets
+
+
+def split(path, debug, link=True, strip="--strip-all"):
+    """Moves a binary's symbols into a debug file."""
+    Path(debug).parent.mkdir(parents=True, exist_ok=True)
+    run("objcopy", "--only-keep-debug", path, debug)
+    run("objcopy", strip, *[f"--add-gnu-debuglink={debug}"] * link, path)

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import json
 import os
+import pwd
 import re
 import signal
 import subprocess
@@ -22,7 +23,9 @@ SANITIZED = bool(os.environ.get("BIDREC_TEST_SANITIZED"))
 READERS = os.environ.get("BIDREC_TEST_READERS", "perf").split()
 SOURCE = os.environ.get("BIDREC_TEST_SOURCE")
 IN_GUEST = bool(os.environ.get("BIDREC_TEST_GUEST"))
+NOBODY = pwd.getpwnam("nobody")
 TIMEOUT = 300 if IN_GUEST else 120
+SLOWNESS = 10 if IN_GUEST else 1
 
 Sample = collections.namedtuple("Sample", "comm pid tid time symbol dso")
 Mapping = collections.namedtuple("Mapping", "pid start length offset id inode prot path")
@@ -43,6 +46,16 @@ def run(*argv, status=0, **options):
     result = subprocess.run([str(word) for word in argv], **options)
     assert status is None or result.returncode == status, (argv, result.returncode, result.stderr)
     return result
+
+
+def nobodys_words(capabilities=()):
+    granted = ",".join(["-all", *(f"+{name}" for name in capabilities)])
+    return ["setpriv", f"--reuid={NOBODY.pw_uid}", f"--regid={NOBODY.pw_gid}", "--clear-groups",
+            f"--inh-caps={granted}", f"--ambient-caps={granted}"]
+
+
+def as_nobody(*argv, capabilities=(), **options):
+    return run(*nobodys_words(capabilities), *argv, **options)
 
 
 def start(*argv, **options):
@@ -69,9 +82,9 @@ def wait_for(condition):
     return value
 
 
-def recorder(*arguments):
+def recorder(*arguments, program=BIDREC):
     """The words that run bidrec with the mapping source under test."""
-    return [BIDREC, "record", *(["--source", SOURCE] if SOURCE else []), *arguments]
+    return [program, "record", *(["--source", SOURCE] if SOURCE else []), *arguments]
 
 
 def record(*arguments, **options):
@@ -183,3 +196,43 @@ def build_id(path):
     """The id that readelf finds, cut to the 20 bytes that perf.data holds; or None."""
     found = re.search(r"Build ID: (\w+)", run("readelf", "-n", path, status=None).stdout)
     return found and found[1][:40]
+
+
+def hot_names(**where):
+    """The workloads' functions that are named, without their "hot_"."""
+    return {name[4:] for name in symbols(**where) if name.startswith("hot_")}
+
+
+def derived_ids(file="perf.data"):
+    binaries = json.loads(run(BIDREC, "list", "--json", file).stdout)["binaries"]
+    return {binary["id"] for binary in binaries if binary["derived"]}
+
+
+def record_late(*steps, options=(), status=0):
+    """Runs steps while the recorder is stopped, so that it looks at their files only afterwards.
+    They may have a pause of their own, after which they go on with the recorder running."""
+    process = start_recorder(*options, STEPS, "pause", *steps, *["pause"] * ("pause" not in steps))
+    pause(process)
+    with stop(process):
+        release(process)
+        pause(process)
+    if "pause" in steps:
+        time.sleep(0.3 * SLOWNESS)
+    release(process)
+    assert process.wait(TIMEOUT) == status
+    return summary()
+
+
+def children(pid):
+    return [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children")
+            for child in path.read_text().split()]
+
+
+def agent_of(process):
+    return wait_for(lambda: next((pid for pid in children(process.pid)
+                                  if "agent" in Path(f"/proc/{pid}/comm").read_text()), None))
+
+
+def in_own_mounts(script, *argv, **options):
+    """Runs a shell script, with `argv` as its arguments, where its mounts end with it."""
+    return run("unshare", "--mount", "sh", "-ec", script, "-", *argv, **options)

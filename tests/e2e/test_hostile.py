@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import (BIDREC, SANITIZED, SPIN, STEPS, WORKLOADS, build_id, hottest, mappings, perf,
-                     record, recorder, run, summary, symbols)
+from harness import (BIDREC, SANITIZED, STEPS, WORKLOADS, build_id, derived_ids, hottest,
+                     mappings, record, run, symbols)
 
 
 def patched(*changes):
@@ -48,9 +48,9 @@ def test_damaged_elf_files(padded_to):
         os.truncate(path, padded_to)
     result = record(STEPS, *(f"touch={path}" for path in paths), f"load={WORKLOADS}/libb.so",
                     "spin=200", preexec_fn=capped)
-    found = {m.path: m.id for m in mappings() if m.path in paths}
-    assert len(found) == len(paths)
-    assert set(found.values()) <= {None, build_id(WORKLOADS / "liba.so")}
+    found = {m.path.removesuffix(" (deleted)"): m.id for m in mappings() if "/bad" in m.path}
+    assert set(found) == set(paths)
+    assert set(found.values()) - derived_ids() <= {None, build_id(WORKLOADS / "liba.so")}
     assert not any(found[path] for path in paths[:7])
     assert result["store"]["finished"] and hottest() == "hot_libb"
 
@@ -65,7 +65,8 @@ def test_a_file_truncated_while_it_is_read():
               "        file.truncate(i * 7 % len(data))\n")
     path = elves.save(elves.with_note_outside_segments("liba.so"), "whole")
     assert record(sys.executable, "-c", script, path)["store"]["finished"]
-    assert {m.id for m in mappings() if "/victim" in m.path} <= {None, build_id(path)}
+    ids = [m.id for m in mappings() if "/victim" in m.path]
+    assert len(ids) == 2000 and set(ids) <= {None, build_id(path)}
     for stored in Path("home").glob("**/victim/*/elf"):
         assert stored.read_bytes() == Path(path).read_bytes()
 
@@ -101,16 +102,3 @@ def test_long_paths(depth, length):
         run("rm", "-rf", name)
     assert build_id(WORKLOADS / "alpha") in {mapping.id for mapping in mappings()}
     assert symbols()["hot_alpha"] > 20
-
-
-@pytest.mark.root
-@pytest.mark.host
-def test_a_file_system_that_never_answers():
-    """It serves the target, and leaves the recorder waiting until after the recorder has exited."""
-    elves.save(elves.with_note_outside_segments("liba.so"), "served")
-    os.mkdir("mount")
-    run("unshare", "--mount", sys.executable, Path(__file__).with_name("deaf_fuse.py"),
-        "served", "mount", *recorder("--summary", "summary.json", STEPS, "load=mount/lib.so",
-                                     "spin=50", f"shell={SPIN} 300"))
-    assert summary()["missing_ids"]["no_answer"] == 1 and not summary()["lost"]["samples"]
-    assert "hot_spin" in perf("script", "-F", "ip,sym")

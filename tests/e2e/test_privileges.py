@@ -2,47 +2,19 @@
 """Other users, few capabilities, strict sysctls, and bidrec doctor."""
 import json
 import os
-import pwd
 import re
-import shutil
-import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, ROOT, SOURCE, SPIN, STEPS, build_id, mappings, record, recorder,
-                     run, samples, start, summary, symbols)
+from harness import (BIDREC, NOBODY, ROOT, SOURCE, SPIN, STEPS, as_nobody, build_id, mappings,
+                     record, recorder, run, samples, start, summary, symbols)
 
-NOBODY = pwd.getpwnam("nobody")
-pytestmark = pytest.mark.root
-
-
-@pytest.fixture(autouse=True)
-def public(scratch, monkeypatch):
-    """A folder of nobody's, with bidrec and a program in it."""
-    folder = Path(tempfile.mkdtemp(prefix="bidrec-test-", dir="/var/tmp"))
-    for program in (BIDREC, SPIN):
-        shutil.copy(program, folder)
-    os.chown(folder, NOBODY.pw_uid, NOBODY.pw_gid)
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("HOME", str(folder))
-    yield folder
-    shutil.rmtree(folder)
-
-
-def as_nobody(*argv, capabilities=(), **options):
-    granted = ",".join(["-all", *(f"+{name}" for name in capabilities)])
-    return run("setpriv", f"--reuid={NOBODY.pw_uid}", f"--regid={NOBODY.pw_gid}", "--clear-groups",
-               f"--inh-caps={granted}", f"--ambient-caps={granted}", *argv, **options)
+pytestmark = [pytest.mark.root, pytest.mark.usefixtures("public")]
 
 
 def nobodys_report():
     return as_nobody("perf", "report", "--stdio", "-i", "perf.data").stdout
-
-
-@pytest.fixture
-def ordinary_rights(sysctl):
-    sysctl("kernel/perf_event_paranoid", 2)
 
 
 @pytest.mark.main

@@ -40,7 +40,7 @@ def test_list_counts_and_knows_the_store():
     record("-F", "2", "sh", "-c", f"{SPIN} 1200; {SPIN} 0; {WORKLOADS}/alpha 0")
     found = {binary["path"]: binary for binary in listing("perf.data")["binaries"]}
     assert found[str(SPIN)] == {"id": build_id(SPIN), "path": str(SPIN), "mappings": 2,
-                                "stored": True}
+                                "stored": True, "derived": False}
     assert not found[str(WORKLOADS / "alpha")]["stored"]
     assert re.search(rf"{build_id(SPIN)} +2 +yes +{SPIN}", run(BIDREC, "list").stdout)
 

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, SANITIZED, SPIN, STEPS, WORKLOADS, attach, build_id, finish,
-                     hottest, mappings, pause, perf, record, recorder, release, run, samples, start,
-                     start_paused, start_recorder, stop, summary, symbols, wait_for)
+from harness import (BIDREC, SANITIZED, SPIN, STEPS, WORKLOADS, agent_of, attach, build_id,
+                     children, finish, hottest, mappings, pause, perf, record, recorder, release,
+                     run, samples, start, start_paused, start_recorder, stop, summary, symbols,
+                     wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 KILLS = int(os.environ.get("BIDREC_TEST_KILLS", 12))
@@ -59,11 +60,6 @@ def test_a_killed_directory():
     with stop(process):
         process.kill()
     assert hottest() == "hot_spin"
-
-
-def children(pid):
-    return [int(path.parent.name) for path in Path("/proc").glob("[0-9]*/stat")
-            if re.search(rf"\) \S {pid} ", run("cat", path, status=None).stdout)]
 
 
 def has_ended(pid):
@@ -266,9 +262,7 @@ def test_memory_and_descriptors_stay_bounded():
         f"shell={WORKLOADS}/repeat processes {10000 * scale} {WORKLOADS}/static",
         f"shell={WORKLOADS}/repeat binaries {2000 * scale} {SPIN}", "pause")
     pause(process)
-    agent, = (pid for pid in children(process.pid)
-              if "agent" in Path(f"/proc/{pid}/comm").read_text())
-    for memory, descriptors in map(usage, (process.pid, agent)):
+    for memory, descriptors in map(usage, (process.pid, agent_of(process))):
         assert memory < 24 << 20 and descriptors < 2100
     finish(process, process)
     assert not summary()["lost"]["mappings"] and summary()["mappings"] > 24000 * scale

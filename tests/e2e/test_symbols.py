@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import (SPIN, STEPS, WORKLOADS, attach, build_id, finish, hottest, mappings, pause,
-                     perf, record, recorder, release, run, samples, start, start_paused,
-                     start_recorder, stop, summary, symbols, wait_for)
+from harness import (SPIN, STEPS, WORKLOADS, attach, build_id, derived_ids, finish, hottest,
+                     mappings, pause, perf, record, recorder, release, run, samples, start,
+                     start_paused, start_recorder, stop, summary, symbols, wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 ALPHA, BETA = WORKLOADS / "alpha", WORKLOADS / "beta"
@@ -178,11 +178,11 @@ def test_id_sizes(reader, name):
 def test_no_id_never_takes_another(reader, first, second):
     result = record("sh", "-c", f"install {WORKLOADS / first} app; ./app; "
                     f"install {WORKLOADS / second} app; ./app")
-    assert result["missing_ids"]["no_note"] == 1
+    assert result["ids"]["derived"] == 1
     check_both_builds(reader)
     pid = next(sample.pid for sample in samples() if sample.symbol == "hot_noid")
     own = [m for m in mappings(reader=reader) if m.pid == pid and "/app" in m.path]
-    assert own and all(mapping.inode and not mapping.id for mapping in own)
+    assert {mapping.id for mapping in own} == derived_ids() != set()
 
 
 @pytest.mark.root

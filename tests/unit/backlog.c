@@ -18,6 +18,11 @@ static bool is_open(const char *name)
 	return false;
 }
 
+/* Another thread does the spilling. */
+#define EVENTUALLY(condition)                                                                      \
+	for (int waited = 0; !(condition); usleep(1000))                                           \
+	assert_true(++waited < 60000)
+
 static void put_until(struct backlog *backlog, int *count, uint64_t bytes)
 {
 	static uint8_t message[MESSAGE_SIZE];
@@ -46,10 +51,10 @@ TEST(compressed_data_goes_to_a_memfd_and_then_to_a_file)
 	int count = 0;
 
 	put_until(backlog, &count, 8 * MIB);
-	assert_true(is_open("memfd:bidrec-backlog"));
+	EVENTUALLY(is_open("memfd:bidrec-backlog"));
 	assert_false(is_open(file));
 	put_until(backlog, &count, 20 * MIB);
-	assert_true(is_open(file));
+	EVENTUALLY(is_open(file));
 	assert_false(backlog_is_full(backlog));
 	put_until(backlog, &count, 25 * MIB);
 	assert_true(backlog_is_full(backlog));
@@ -63,8 +68,8 @@ TEST(with_nowhere_to_spill_it_is_full_early_and_loses_nothing)
 
 	setenv("TMPDIR", "/nowhere", true);
 	put_until(backlog, &count, 2 * MIB);
+	EVENTUALLY(backlog_is_full(backlog));
 	assert_false(is_open("memfd:bidrec-backlog"));
-	assert_true(backlog_is_full(backlog));
 	check_all(backlog, count);
 }
 

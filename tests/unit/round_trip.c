@@ -110,7 +110,8 @@ static void write_events(struct run *run, const char *path)
 		}
 		stream_flush_if_due(writer_stream(run->writer, 0));
 	}
-	succeeds(writer_finish(run->writer));
+	writer_finish(run->writer);
+	succeeds(writer_close(run->writer));
 	writer_destroy(run->writer);
 }
 

@@ -28,9 +28,9 @@ MACHINES = {
 }
 CONSOLES = {"amd64": "ttyS0", "arm64": "ttyAMA0"}
 PROGRAMS = ("bash binutils busybox-static bzip2 coreutils dash findutils grep kmod libc-bin "
-            "libjson-c5 libzstd1 linux-perf mount patchelf python3-pytest sed tar util-linux "
+            "libcap2-bin libjson-c5 libzstd1 linux-perf mount patchelf python3-pytest sed tar util-linux "
             "xz-utils").split()
-LIBRARIES = ["libelf-dev", "libjson-c-dev", "libzstd-dev", "zlib1g-dev"]
+LIBRARIES = ["libelf-dev", "libjson-c-dev", "liblzma-dev", "libzstd-dev", "zlib1g-dev"]
 
 
 def make_disk(folder, architecture):

@@ -3,10 +3,12 @@
  * steps STEP...: does things to its address space, one for each word. Most work on the library
  * that the last `load` loaded.
  */
+#include <sched.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "library.h"
 
@@ -192,6 +194,73 @@ static void step_memfd_exec(const char *path)
 	CHECK(!fexecve(fd, (char *[]){ "program", NULL }, environ));
 }
 
+static void (*volatile shared_hot)(void);
+
+static int run_shared(void *unused)
+{
+	(void)unused;
+	while (!shared_hot)
+		usleep(1000);
+	spin(shared_hot, 150);
+	return 0;
+}
+
+/* Starts a process, not a thread, in this address space. It runs the library of the next `join`. */
+static void step_share(const char *unused)
+{
+	static char stack[256 << 10] __attribute__((aligned(16)));
+
+	(void)unused;
+	CHECK(clone(run_shared, stack + sizeof(stack), CLONE_VM | SIGCHLD, NULL) > 0);
+}
+
+static void step_join(const char *unused)
+{
+	(void)unused;
+	shared_hot = library.hot;
+	CHECK(wait(NULL) > 0);
+}
+
+/* A child runs the library that is loaded now, while this process goes on. */
+static void step_fork(const char *milliseconds)
+{
+	if (!fork()) {
+		spin(library.hot, atol(milliseconds));
+		_exit(0);
+	}
+}
+
+/* Takes a write lease on a file, and maps it as code and as data. Any open of it is then fatal. */
+static void step_lease(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+
+	CHECK(!fcntl(fd, F_SETLEASE, F_WRLCK));
+	map(NULL, 1, PROT_READ, MAP_PRIVATE, fd, getpagesize());
+	moved_to(map(NULL, library.text_size, RX, MAP_PRIVATE, fd, library.text_offset));
+}
+
+/* Maps 300 windows of a file, past its first 256 MiB, as data and as code. */
+static void step_windows(const char *path)
+{
+	const size_t size = 64 << 10;
+	int fd = open(path, O_RDONLY);
+
+	for (size_t i = 0; i < 600; i++)
+		munmap(map(NULL, size, i % 2 ? RX : PROT_READ, MAP_PRIVATE, fd, (4096 + i) * size),
+		       size);
+}
+
+/* Maps and unmaps code, each time at a new address. */
+static void step_wander(const char *count)
+{
+	for (long i = atol(count); i; i--) {
+		munmap(map((char *)(1L << 38) + i * 2 * getpagesize(), 1, RX, ANONYMOUS, -1, 0), 1);
+		if (i % 64 == 0)
+			usleep(1);
+	}
+}
+
 static void step_spin(const char *milliseconds)
 {
 	spin(library.hot, atol(milliseconds));
@@ -217,12 +286,15 @@ int main(int argc, char **argv)
 		const char *prefix;
 		void (*run)(const char *);
 	} steps[] = {
-		{ "load=", step_load },	  { "copy-text=", step_copy_text },
-		{ "map=", step_map },	  { "move", step_move },
-		{ "jit", step_jit },	  { "every-way=", step_every_way },
-		{ "storm=", step_storm }, { "many=", step_many },
-		{ "touch=", step_touch }, { "memfd-exec=", step_memfd_exec },
-		{ "spin=", step_spin },	  { "", step_simple },
+		{ "load=", step_load },	      { "copy-text=", step_copy_text },
+		{ "map=", step_map },	      { "move", step_move },
+		{ "jit", step_jit },	      { "every-way=", step_every_way },
+		{ "storm=", step_storm },     { "many=", step_many },
+		{ "touch=", step_touch },     { "memfd-exec=", step_memfd_exec },
+		{ "share", step_share },      { "join", step_join },
+		{ "fork=", step_fork },	      { "lease=", step_lease },
+		{ "windows=", step_windows }, { "wander=", step_wander },
+		{ "spin=", step_spin },	      { "", step_simple },
 	};
 
 	for (int i = 1; i < argc; i++) {

@@ -13,7 +13,7 @@ $(WORKLOADS)/%: tests/workloads/%.c $(WORKLOAD_HEADERS)
 # $(call variant,NAME,FLAGS): spin.c built another way, with hot_NAME as its hot function.
 define variant
 WORKLOAD_FILES += $(WORKLOADS)/$(1)
-$(WORKLOADS)/$(1): tests/workloads/spin.c $(WORKLOAD_HEADERS)
+$(WORKLOADS)/$(1): tests/workloads/spin.c $(WORKLOAD_HEADERS) tests/workloads/workloads.mk
 	$(Q)mkdir -p $$(@D) && $(WORKLOAD_CC) -DHOT=hot_$(basename $(1)) $(2) -o $$@ $$<
 endef
 comma := ,
@@ -30,6 +30,15 @@ $(eval $(call variant,id8,$(call id_flag,0x0123456789abcdef)))
 $(eval $(call variant,id16,$(call id_flag,md5)))
 $(eval $(call variant,id32,$(call id_flag,0x$(shell seq -s '' 10 41))))
 $(eval $(call variant,noid,$(call id_flag,none)))
+
+# Pairs that differ in nothing but the name of that function.
+$(foreach n,1 2,$(eval $(call variant,noid$(n),$(call id_flag,none))))
+$(foreach n,1 2,$(eval $(call variant,fixed$(n),$(call id_flag,0x$(shell seq -s '' 10 29)))))
+$(foreach n,1 2,$(eval $(call variant,long$(n),$(call id_flag,0x$(shell seq -s '' 10 40)0$(n)))))
+$(foreach n,1 2,$(eval $(call variant,libfixed$(n).so,-shared -fPIC $(call id_flag,0x12345678))))
+$(eval $(call variant,libnoid.so,-shared -fPIC $(call id_flag,none)))
+$(eval $(call variant,nopie,-no-pie))
+$(eval $(call variant,id2,$(call id_flag,0x1234)))
 
 WORKLOAD_FILES += $(WORKLOADS)/fail_write.so
 $(WORKLOADS)/fail_write.so: tests/workloads/preload/fail_write.c

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "notes.h"
 
 struct build_id id_from_bytes(const void *bytes, size_t size)
@@ -59,9 +60,22 @@ char *build_alias(const char *path, const char *tag)
 	return format("%s (build %s)", path, tag);
 }
 
-char *copy_alias(const char *copy_path)
-{
-	AUTO_FREE char *folder = must(strndup(copy_path, basename(copy_path) - copy_path - 1));
+/* A hash of the file ends in these bytes once in four billion times. */
+static const uint8_t derived_mark[] = { 0xb1, 0xd0, 0xec, 0x01 };
 
-	return build_alias(copy_path, basename(folder));
+struct build_id id_derive(const void *evidence, size_t size)
+{
+	const uint64_t halves[] = { hash_bytes(0, evidence, size),
+				    hash_bytes(0, evidence, size - 1) };
+	struct build_id id = { .size = BUILD_ID_MAX };
+
+	memcpy(id.bytes, halves, sizeof(halves));
+	memcpy(id.bytes + sizeof(halves), derived_mark, sizeof(derived_mark));
+	return id;
+}
+
+bool id_is_derived(const struct build_id *id)
+{
+	return id->size == BUILD_ID_MAX && !memcmp(id->bytes + BUILD_ID_MAX - sizeof(derived_mark),
+						   derived_mark, sizeof(derived_mark));
 }

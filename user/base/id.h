@@ -17,5 +17,6 @@ struct build_id id_from_notes(const void *notes, size_t size);
 /* "PATH (build TAG)": the name of a binary that shares its path with another. Newly allocated. */
 char *build_alias(const char *path, const char *tag);
 
-/* The same for the store's copy of a binary with no id, whose folder's name is the tag. */
-char *copy_alias(const char *copy_path);
+/* An identity for a binary whose own id is missing, or is not enough. It can be told from an id. */
+struct build_id id_derive(const void *evidence, size_t size);
+bool id_is_derived(const struct build_id *id);

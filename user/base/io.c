@@ -8,6 +8,7 @@
 #include <sys/epoll.h>
 #include <sys/sendfile.h>
 
+#include "base/progress.h"
 #include "base/text.h"
 
 #define AT_POSITION UINT64_MAX
@@ -54,9 +55,32 @@ int64_t copy_bytes(int to, int from, uint64_t offset, uint64_t size)
 	off_t at = (off_t)offset;
 	ssize_t count = 1;
 
-	while (count > 0 && at - offset < size)
-		count = sendfile(to, from, &at, size - (at - offset));
+	while (count > 0 && at - offset < size) {
+		count = sendfile(to, from, &at, MIN(size - (at - offset), MIB));
+		progress_note();
+	}
 	return count < 0 ? -errno : at - (off_t)offset;
+}
+
+bool read_pieces(int fd, uint64_t offset, uint64_t size,
+		 void (*take)(void *context, const void *piece, size_t size), void *context)
+{
+	char piece[64 * KIB];
+
+	for (uint64_t done = 0; done < size; done += sizeof(piece)) {
+		size_t step = MIN(size - done, sizeof(piece));
+
+		if (!pread_all(fd, piece, step, offset + done))
+			return false;
+		take(context, piece, step);
+		progress_note();
+	}
+	return true;
+}
+
+bool same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 int read_file(const char *path, struct buffer *out)

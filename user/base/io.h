@@ -2,6 +2,8 @@
 /* Whole reads and writes. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/buffer.h"
 #include "base/error.h"
 
@@ -19,6 +21,12 @@ int64_t copy_bytes(int to, int from, uint64_t offset, uint64_t size);
 
 /* Whether all `size` bytes were there. */
 bool pread_all(int fd, void *data, size_t size, uint64_t offset);
+
+/* The same, passing them on in pieces. */
+bool read_pieces(int fd, uint64_t offset, uint64_t size,
+		 void (*take)(void *context, const void *piece, size_t size), void *context);
+
+bool same_inode(const struct stat *a, const struct stat *b);
 
 /* The contents of a small text file, trimmed and newly allocated, or NULL. */
 char *read_text(const char *path);

@@ -5,8 +5,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/kcmp.h>
 #include <string.h>
+#include <sys/syscall.h>
 
+#include "base/clock.h"
 #include "base/io.h"
 
 void pids_free(struct pids *pids)
@@ -80,6 +83,38 @@ long proc_status(pid_t pid, const char *label, bool last)
 	const char *field = last ? strrchr(line, '\t') : strchr(line, '\t');
 
 	return field ? strtol(field, NULL, 10) : -1;
+}
+
+bool proc_stat(pid_t pid, struct proc_stat *stat)
+{
+	const unsigned pf_forknoexec = 0x40;
+	AUTO_FREE char *path = format("/proc/%d/stat", pid);
+	AUTO_FREE char *text = read_text(path);
+	const char *after_name = text ? strrchr(text, ')') : NULL;
+	uint64_t ticks, memory;
+	unsigned flags;
+
+	if (!after_name ||
+	    sscanf(after_name,
+		   ") %*c %d %*s %*s %*s %*s %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+		   "%" SCNu64 " %" SCNu64,
+		   &stat->parent, &flags, &ticks, &memory) != 4)
+		return false;
+
+	uint64_t now = clock_now();
+	uint64_t age = clock_read(CLOCK_BOOTTIME) - ticks * (SECOND / sysconf(_SC_CLK_TCK));
+
+	stat->started = now - MIN(age, now);
+	stat->has_memory = memory;
+	stat->only_forked = flags & pf_forknoexec;
+	return true;
+}
+
+int proc_share_memory(pid_t a, pid_t b)
+{
+	long order = syscall(SYS_kcmp, a, b, KCMP_VM, 0, 0);
+
+	return order < 0 ? -1 : !order;
 }
 
 /* The kernel writes a newline in a path as \012, and escapes nothing else. */

@@ -19,12 +19,33 @@ void pids_add(struct pids *pids, pid_t pid);
 void pids_sort(struct pids *pids);
 bool pids_has(const struct pids *sorted, pid_t pid);
 
+/* Events that a source could not deliver. */
+struct loss {
+	uint64_t count;
+	uint64_t skips;	       /* times that the kernel skipped a hook, for whichever process */
+	uint64_t since;	       /* no later than the first of them */
+	struct pids processes; /* whose they were, sorted; none if they may be anyone's */
+};
+
 /* These add to `pids`. */
 void proc_processes(struct pids *pids);
 void proc_threads(pid_t pid, struct pids *pids);
 
 /* The first or the last number on the line of /proc/PID/status that starts with `label`, or -1. */
 long proc_status(pid_t pid, const char *label, bool last);
+
+struct proc_stat {
+	pid_t parent;
+	uint64_t started; /* on the clock of clock_now(); up to a tick early */
+	bool has_memory;  /* it is neither a kernel thread nor ending */
+	bool only_forked; /* it has not called exec */
+};
+
+/* Reads /proc/PID/stat. False if there is no such process. */
+bool proc_stat(pid_t pid, struct proc_stat *stat);
+
+/* Whether two processes have one address space now: 1 or 0, or -1 if the kernel does not say. */
+int proc_share_memory(pid_t a, pid_t b);
 
 /* Parses a line of /proc/PID/maps in place. The path points into the line. */
 bool proc_parse_mapping(char *line, struct mapping *mapping);

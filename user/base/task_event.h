@@ -15,6 +15,7 @@
 #define VDSO_NAME "[vdso]"
 #define ANONYMOUS_NAME "//anon"
 #define TOO_LONG_NAME "//toolong"
+#define LOST_NAME "[lost]"
 #define DELETED_SUFFIX " (deleted)"
 
 /* The time of what was there before the recording. Readers apply such records at once. */
@@ -24,12 +25,13 @@ struct mapping {
 	uint64_t start, end, offset;
 	uint32_t prot, flags; /* PROT_* and MAP_* */
 	struct file_key file;
+	struct file_sketch sketch;
 	struct build_id id; /* if the source knows it */
 	bool is_function;   /* of BPF, in the kernel; the path is its name */
 	bool has_file;
-	bool not_elf; /* the source saw that the file does not start as ELF does */
+	bool not_elf;	/* the source saw that the file does not start as ELF does */
+	bool no_events; /* the exec that made it has left the task with no perf events */
 	const char *path;
-	const char *copy_path; /* where the store has a file that has no id; or NULL */
 };
 
 /* A JIT maps its dump, often while it is still empty, only to say where it is. */
@@ -46,6 +48,13 @@ enum task_event_kind {
 	TASK_EXIT,
 };
 
+/* What a new process does with its parent's address space. */
+enum fork_kind {
+	FORK_COPIES,
+	FORK_SHARES,
+	FORK_MAY_SHARE, /* the source cannot tell */
+};
+
 struct task_event {
 	enum task_event_kind kind;
 	uint32_t pid, tid;
@@ -55,6 +64,9 @@ struct task_event {
 		char comm[16];
 		struct {
 			uint32_t parent_pid, parent_tid;
+			enum fork_kind fork_kind;
+			bool may_be_detached; /* an exit that may be only that of the task's events
+					       */
 		};
 	};
 };
@@ -63,9 +75,4 @@ struct task_event {
 struct task_sink {
 	void (*take)(void *context, const struct task_event *event);
 	void *context;
-};
-
-/* Events that a source could not deliver, and a time no later than the first of them. */
-struct loss {
-	uint64_t count, since;
 };

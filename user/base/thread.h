@@ -3,13 +3,21 @@
 #pragma once
 
 #include <pthread.h>
+#include <signal.h>
 
 #include "base/error.h"
 
+/* The thread takes no signals. */
 static inline struct error *thread_start(pthread_t *thread, void *(*run)(void *), void *context)
 {
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+
 	int failure = pthread_create(thread, NULL, run, context);
 
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return failure ? error_errno(failure, "cannot start a thread") : NULL;
 }
 

@@ -18,8 +18,14 @@ struct user {
 MUST_CHECK struct error *user_create(const char *name, struct user **user);
 void user_destroy(struct user *user);
 
-/* Makes this process the user for good. Returns 0 or a negative errno value. */
-int user_become(const struct user *user);
+/* Fails if this process may not take on the user's identity. */
+MUST_CHECK struct error *user_check(const struct user *user);
+
+/*
+ * Makes this process the user for good, with no capabilities but those of `kept` that it has.
+ * Returns 0 or a negative errno value.
+ */
+int user_become(const struct user *user, uint64_t kept);
 
 /*
  * Until the end of the block, this thread has the user's rights to files, and what it creates is
@@ -37,4 +43,29 @@ struct acting {
 struct acting user_enter(const struct user *user);
 void user_leave(struct acting *acting);
 
+#define CAPABILITY(number) (1ULL << (number))
+
 bool has_capability(int capability);
+
+/* Whether this process has privileges from its file, which whoever started it lacks. */
+bool has_file_privileges(void);
+
+/* Gives up, in this thread and those that it starts, all capabilities but these. */
+void limit_capabilities(uint64_t kept);
+
+/* Someone to whom a file system shows more than to root. */
+struct owner {
+	uid_t uid;
+	gid_t gid;
+	bool known;
+};
+
+/*
+ * Until the end of the block, this thread has all the owner's ids, as FUSE demands, and keeps its
+ * capabilities. Does nothing for an owner who is not known.
+ */
+#define PASS_FOR(whom)                                                                             \
+	AUTO(owner_leave) struct owner passing_ __attribute__((unused)) = owner_enter(whom)
+
+struct owner owner_enter(const struct owner *owner);
+void owner_leave(const struct owner *own);

@@ -3,9 +3,9 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "binary/store_layout.h"
 #include "cli/commands.h"
 #include "perfdata/inventory.h"
+#include "store/layout.h"
 
 #define LIST_VERSION 1
 
@@ -31,6 +31,7 @@ static void print_element(struct json_object *element, size_t index)
 static void set_id(struct json_object *object, const struct build_id *id)
 {
 	json_set_text(object, "id", id->size ? id_text(id).text : NULL);
+	json_set_bool(object, "derived", id_is_derived(id));
 }
 
 static void print_mapping(const struct task_event *event, bool json, size_t index)
@@ -87,9 +88,10 @@ static void print_binary(const struct listed_binary *binary, bool stored, bool j
 	if (!json) {
 		AUTO_FREE char *path = text_escape(binary->path);
 
-		printf("%-40s %8" PRIu64 "  %-6s  %s\n",
+		printf("%-40s %8" PRIu64 "  %-6s  %s%s\n",
 		       binary->id.size ? id_text(&binary->id).text : "-", binary->mappings,
-		       stored ? "yes" : "no", path);
+		       stored ? "yes" : "no", path,
+		       id_is_derived(&binary->id) ? "  (derived id)" : "");
 		return;
 	}
 

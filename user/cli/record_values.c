@@ -2,7 +2,6 @@
 #include "cli/record_values.h"
 
 #include <ctype.h>
-#include <linux/capability.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -63,9 +62,7 @@ RECORD_VALUE(run_as)
 
 	user_destroy(TAKE_PTR(*user));
 	TRY(user_create(value, user));
-	if (!has_capability(CAP_SETUID) || !has_capability(CAP_SETGID))
-		return error_new("only root can act as another user; use sudo");
-	return NULL;
+	return user_check(*user);
 }
 
 RECORD_VALUE(source)

@@ -82,6 +82,8 @@ static bool decode_mapping(const struct ring_mapping *record, size_t size, struc
 		.flags = (flags & RING_SHARED ? MAP_SHARED : MAP_PRIVATE) |
 			 (flags & RING_HUGETLB ? MAP_HUGETLB : 0),
 		.file = record->file,
+		.sketch = record->sketch,
+		.no_events = flags & RING_NO_EVENTS,
 		.has_file = flags & RING_FILE,
 		.not_elf = flags & RING_NOT_ELF,
 		.path = flags & RING_FILE ? join_names(names, size - names_at, flags, path)
@@ -110,6 +112,7 @@ static bool decode_task(const struct ring_task *record, size_t size, struct task
 	if (event->kind == TASK_FORK || event->kind == TASK_EXIT) {
 		event->parent_pid = record->parent_pid;
 		event->parent_tid = record->parent_tid;
+		event->fork_kind = record->head.flags & RING_SHARES_VM ? FORK_SHARES : FORK_COPIES;
 	} else {
 		memcpy(event->comm, record->comm, sizeof(event->comm) - 1);
 	}

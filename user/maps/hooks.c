@@ -14,6 +14,7 @@
 #include "maps/skeletons.h"
 
 #define VERIFIER_LOG_SIZE (16 * MIB - 1)
+#define BITMAPS_SIZE (BITMAP_WORDS * sizeof(uint64_t))
 #define HOOKS_PER_SET 5
 #define MAX_FUNCTIONS 32 /* in one program */
 
@@ -25,7 +26,9 @@ struct hooks {
 	int targets_fd, cgroups_fd, ring_fd, start_fd, filter_fd;
 	int hook_fds[HOOKS_PER_SET];
 	struct bpf_ring ring;
-	uint64_t lost, skips, skips_checked;
+	uint64_t *bitmaps;
+	uint64_t lost, skips, checked;
+	bool was_losing;
 };
 
 static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
@@ -126,18 +129,30 @@ static struct error *run_start(struct hooks *hooks)
 	return NULL;
 }
 
+static struct error *map_bitmaps(struct hooks *hooks)
+{
+	void *words =
+		mmap(NULL, BITMAPS_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, hooks->targets_fd, 0);
+
+	if (words == MAP_FAILED)
+		return error_errno(errno, "cannot map BPF's set of targets");
+	hooks->bitmaps = words;
+	return NULL;
+}
+
 static struct error *start(struct hooks *hooks, enum hook_set set,
 			   const struct ring_settings *settings, const int *cgroup_fds)
 {
 	TRY(load(hooks, set, settings));
 	TRY(run_start(hooks));
 	TRY(bpf_ring_map(&hooks->ring, hooks->ring_fd));
+	TRY(map_bitmaps(hooks));
 	for (uint32_t i = 0; i < settings->cgroup_count; i++) {
 		if (skel_map_update_elem(hooks->cgroups_fd, &i, &cgroup_fds[i], BPF_ANY))
 			return error_errno(errno, "BPF cannot follow the cgroup");
 	}
 	hooks_listen(hooks);
-	hooks->skips_checked = clock_now();
+	hooks->checked = clock_now();
 
 	int result = hooks->fentry ? fentry_hooks__attach(hooks->fentry)
 				   : tracepoint_hooks__attach(hooks->tracepoint);
@@ -163,6 +178,8 @@ void hooks_destroy(struct hooks *hooks)
 	if (!hooks)
 		return;
 	bpf_ring_unmap(&hooks->ring);
+	if (hooks->bitmaps)
+		munmap(hooks->bitmaps, BITMAPS_SIZE);
 	tracepoint_hooks__destroy(hooks->tracepoint);
 	fentry_hooks__destroy(hooks->fentry);
 	free(hooks);
@@ -179,21 +196,13 @@ void hooks_detach(struct hooks *hooks)
 	}
 }
 
-struct error *hooks_follow(struct hooks *hooks, const struct pids *processes)
+void hooks_follow(struct hooks *hooks, const struct pids *processes)
 {
-	const size_t size = TARGET_WORDS * sizeof(uint64_t);
-	uint64_t *words =
-		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, hooks->targets_fd, 0);
-
-	if (words == MAP_FAILED)
-		return error_errno(errno, "cannot map BPF's set of targets");
 	for (size_t i = 0; i < processes->count; i++) {
 		uint32_t pid = processes->values[i] % PID_LIMIT;
 
-		__atomic_fetch_or(&words[pid / 64], 1ULL << (pid % 64), __ATOMIC_SEQ_CST);
+		__atomic_fetch_or(&hooks->bitmaps[pid / 64], 1ULL << (pid % 64), __ATOMIC_SEQ_CST);
 	}
-	munmap(words, size);
-	return NULL;
 }
 
 static bool query_program(int fd, struct bpf_prog_info *info)
@@ -261,27 +270,53 @@ void hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *si
 	bpf_ring_drain(&hooks->ring, until, sink);
 }
 
-struct loss hooks_take_loss(struct hooks *hooks)
+static void take_losers(struct hooks *hooks, struct pids *processes)
 {
-	uint64_t total = __atomic_load_n(&hooks->state->lost, __ATOMIC_ACQUIRE);
-	struct loss loss = { total - TAKE(hooks->lost, total) };
+	uint64_t *words = hooks->bitmaps + TARGET_WORDS;
 
-	if (loss.count)
-		loss.since = __atomic_exchange_n(&hooks->state->lost_since, 0, __ATOMIC_RELAXED)
-				     ?: clock_now();
-	return loss;
+	for (int i = 0; i < TARGET_WORDS; i++) {
+		uint64_t bits = words[i] ? __atomic_exchange_n(&words[i], 0, __ATOMIC_ACQUIRE) : 0;
+
+		for (; bits; bits &= bits - 1)
+			pids_add(processes, i * 64 + __builtin_ctzll(bits));
+	}
 }
 
 /* A program that is preempted is skipped for every other task on its CPU until it goes on. */
-struct loss hooks_take_skips(struct hooks *hooks)
+static uint64_t count_skips(const struct hooks *hooks)
 {
-	uint64_t now = clock_now(), total = 0;
+	uint64_t total = 0;
 
 	for (size_t i = 0; i < HOOKS_PER_SET; i++) {
 		struct bpf_prog_info info = { 0 };
+
 		if (!query_program(hooks->hook_fds[i], &info))
-			return (struct loss){ 0 };
+			return hooks->skips;
 		total += info.recursion_misses;
 	}
-	return (struct loss){ total - TAKE(hooks->skips, total), TAKE(hooks->skips_checked, now) };
+	return total;
+}
+
+struct loss hooks_take_loss(struct hooks *hooks)
+{
+	uint64_t before = TAKE(hooks->checked, clock_now()), skips = count_skips(hooks);
+	uint64_t lost = __atomic_load_n(&hooks->state->lost, __ATOMIC_ACQUIRE);
+	struct loss loss = { .count = lost - TAKE(hooks->lost, lost),
+			     .skips = skips - TAKE(hooks->skips, skips),
+			     .since = before };
+
+	if (loss.count) {
+		uint64_t first =
+			__atomic_exchange_n(&hooks->state->lost_since, 0, __ATOMIC_RELAXED);
+
+		loss.since = first && !hooks->was_losing ? first : before;
+		take_losers(hooks, &loss.processes);
+	}
+	/* A loss that comes during this call may have its time taken now, and its count later. */
+	hooks->was_losing = loss.count;
+	if (loss.skips) {
+		loss.since = MIN(loss.since, before);
+		pids_free(&loss.processes);
+	}
+	return loss;
 }

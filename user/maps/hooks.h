@@ -22,7 +22,7 @@ void hooks_destroy(struct hooks *hooks);
 void hooks_detach(struct hooks *hooks);
 
 /* Makes these processes targets. */
-MUST_CHECK struct error *hooks_follow(struct hooks *hooks, const struct pids *processes);
+void hooks_follow(struct hooks *hooks, const struct pids *processes);
 
 /* Names the hooks' own code, so that a profile shows what they cost. */
 void hooks_describe(const struct hooks *hooks, const struct task_sink *sink);
@@ -41,8 +41,5 @@ bool hooks_is_listening(const struct hooks *hooks);
 /* Passes on the events up to a time. */
 void hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *sink);
 
-/* What did not reach the ring since the last call. */
+/* What did not reach the ring since the last call. The caller frees its list of processes. */
 struct loss hooks_take_loss(struct hooks *hooks);
-
-/* How often, since the last call, the kernel skipped a program. This takes system calls. */
-struct loss hooks_take_skips(struct hooks *hooks);

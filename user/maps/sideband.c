@@ -58,6 +58,11 @@ static uint64_t time_of(const struct perf_event_header *record)
 	return ((const uint64_t *)record)[record->size / 8 - 1];
 }
 
+void sideband_note_gap(struct sideband *sideband)
+{
+	sideband->lost_since = MIN(sideband->lost_since ?: UINT64_MAX, sideband->ring_time);
+}
+
 void sideband_take(void *context, const struct perf_event_header *record)
 {
 	struct sideband *sideband = context;
@@ -66,8 +71,10 @@ void sideband_take(void *context, const struct perf_event_header *record)
 		return;
 	if (record->type == PERF_RECORD_LOST) {
 		sideband->lost += ((const uint64_t *)record)[2];
+		sideband_note_gap(sideband);
 		return;
 	}
+	sideband->ring_time = time_of(record);
 
 	struct perf_event_header *copy = buffer_extend(&sideband->records, record->size);
 
@@ -98,8 +105,12 @@ static bool decode(const struct perf_event_header *record, struct task_event *ev
 	case PERF_RECORD_EXIT:
 		*event = (struct task_event){ record->type == PERF_RECORD_FORK ? TASK_FORK
 									       : TASK_EXIT,
-					      task->pid, task->tid, .parent_pid = task->parent_pid,
-					      .parent_tid = task->parent_tid };
+					      task->pid,
+					      task->tid,
+					      .parent_pid = task->parent_pid,
+					      .parent_tid = task->parent_tid,
+					      .fork_kind = FORK_MAY_SHARE,
+					      .may_be_detached = true };
 		return true;
 	default:
 		return false;
@@ -131,7 +142,7 @@ void sideband_drain(struct sideband *sideband, uint64_t until, const struct task
 		if (time_of(order[i]) > until) {
 			buffer_add(&sideband->records, order[i], order[i]->size);
 		} else if (decode(order[i], &event) && event.pid) {
-			sideband->last_time = event.time = time_of(order[i]);
+			event.time = time_of(order[i]);
 			sink->take(sink->context, &event);
 		}
 	}

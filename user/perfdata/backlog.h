@@ -2,12 +2,14 @@
 /*
  * A queue of messages from one thread to another. What the reader is slow to take moves out of the
  * heap: compressed data into a memfd, and the rest, or too much, into an unlinked temporary file.
+ * A third thread moves it, so that a slow disk holds up neither of the two.
  */
 #pragma once
 
 #include "base/buffer.h"
 
 #define BACKLOG_HEAP_BUDGET MIB
+#define BACKLOG_HEAP_LIMIT (64 * MIB) /* while that thread is behind */
 #define BACKLOG_MEMFD_BUDGET (16 * MIB)
 #define BACKLOG_DEFAULT_LIMIT GIB
 

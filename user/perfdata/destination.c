@@ -5,16 +5,25 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "base/io.h"
 
 bool destination_is_stdout(const char *path)
 {
 	struct stat link, named, out;
 
 	/* /dev/stdout and its like are links, which must not be renamed. */
-	return !strcmp(path, "-") || (!lstat(path, &link) && S_ISLNK(link.st_mode) &&
-				      !stat(path, &named) && !fstat(STDOUT_FILENO, &out) &&
-				      named.st_dev == out.st_dev && named.st_ino == out.st_ino);
+	return !strcmp(path, "-") ||
+	       (!lstat(path, &link) && S_ISLNK(link.st_mode) && !stat(path, &named) &&
+		!fstat(STDOUT_FILENO, &out) && same_inode(&named, &out));
+}
+
+bool destination_is_pipe(const char *path)
+{
+	struct stat status;
+
+	return destination_is_stdout(path) ||
+	       (!stat(path, &status) && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 static DIR *open_directory(const char *path)
@@ -117,8 +126,7 @@ struct error *destination_open(struct destination *destination, const char *path
 		return error_errno(errno, "cannot create %s", path);
 	if (exists && S_ISBLK(status.st_mode))
 		return error_new("%s is a block device; name a file with -o", path);
-	if (destination_is_stdout(path) ||
-	    (exists && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
+	if (destination_is_pipe(path))
 		return open_pipe(destination, directory);
 	if (!length || destination->path[length - 1] == '/')
 		return error_new("'%s' is not the name of a file; name one with -o", path);

@@ -21,6 +21,7 @@ struct destination {
 };
 
 bool destination_is_stdout(const char *path);
+bool destination_is_pipe(const char *path);
 
 MUST_CHECK struct error *destination_open(struct destination *destination, const char *path,
 					  bool directory);

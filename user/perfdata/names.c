@@ -10,8 +10,8 @@ void names_free(struct names *names)
 	struct name *name = names->table;
 
 	HASH_CLEAR(hh, names->table);
-	for (; name; free(TAKE(name, name->hh.next)))
-		free(name->copy_path);
+	while (name)
+		free(TAKE(name, name->hh.next));
 }
 
 const char *names_table_path(const char *path)
@@ -30,7 +30,6 @@ const struct name *names_claim(struct names *names, const struct task_event *eve
 	if (!name) {
 		name = must(calloc(1, sizeof(*name) + length + 1));
 		name->id = mapping->id;
-		name->copy_path = mapping->copy_path ? must(strdup(mapping->copy_path)) : NULL;
 		name->in_kernel = event->pid == KERNEL_PID;
 		memcpy(name->path, path, length);
 		HASH_ADD_KEYPTR(hh, names->table, name->path, length, name);

@@ -17,7 +17,6 @@
 struct name {
 	UT_hash_handle hh;
 	struct build_id id;
-	char *copy_path; /* of one with no id; or NULL */
 	bool in_kernel;
 	char path[];
 };

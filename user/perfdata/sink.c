@@ -2,11 +2,13 @@
 #include "perfdata/sink.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/io.h"
 #include "base/thread.h"
 #include "perfdata/backlog.h"
@@ -17,6 +19,8 @@ struct sink {
 	pthread_t thread;
 	struct error *error;
 	uint64_t end, data_offset;
+	atomic_ullong delivered;
+	bool ending, ended;
 };
 
 static bool is_file(const struct sink *sink)
@@ -135,6 +139,7 @@ static void *run(void *context)
 	for (int order; (order = backlog_get(sink->backlog, &message)) != SINK_END;) {
 		if (!sink->error && (sink->error = carry_out(sink, order, &message)))
 			eventfd_write(sink->settings.failure_fd, 1);
+		sink->delivered += message.size;
 	}
 	return NULL;
 }
@@ -164,12 +169,29 @@ struct error *sink_create(const struct sink_settings *settings, const void *head
 	return error;
 }
 
+bool sink_wait(struct sink *sink, uint64_t deadline)
+{
+	uint64_t end = clock_read(CLOCK_REALTIME) + clock_timeout(deadline) * MILLISECOND;
+	struct timespec until = { (time_t)(end / SECOND), (long)(end % SECOND) };
+
+	if (!TAKE(sink->ending, true))
+		sink_send(sink, SINK_END, NULL, 0);
+	if (!sink->ended)
+		sink->ended = deadline == NEVER ? !pthread_join(sink->thread, NULL)
+						: !pthread_timedjoin_np(sink->thread, NULL, &until);
+	return sink->ended;
+}
+
+uint64_t sink_delivered(const struct sink *sink)
+{
+	return sink->delivered;
+}
+
 struct error *sink_destroy(struct sink *sink)
 {
 	if (!sink)
 		return NULL;
-	sink_send(sink, SINK_END, NULL, 0);
-	pthread_join(sink->thread, NULL);
+	sink_wait(sink, NEVER);
 
 	struct error *error = sink->error;
 

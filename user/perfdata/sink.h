@@ -34,6 +34,12 @@ struct sink;
 MUST_CHECK struct error *sink_create(const struct sink_settings *settings, const void *head,
 				     size_t size, struct sink **sink);
 
+/* Says that no more orders come, and returns whether all are carried out by the deadline. */
+bool sink_wait(struct sink *sink, uint64_t deadline);
+
+/* The bytes of the orders that have been carried out. */
+uint64_t sink_delivered(const struct sink *sink);
+
 /* Waits until all orders are carried out, and returns the first failure. */
 MUST_CHECK struct error *sink_destroy(struct sink *sink);
 

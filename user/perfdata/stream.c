@@ -96,7 +96,7 @@ void stream_add_plain(struct stream *stream, const void *records, size_t size)
 bool stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count,
 		       uint64_t time)
 {
-	if (sink_is_full(stream->sink)) {
+	if (sink_is_full(stream->sink) || time < stream->refused_until) {
 		stream_lose_samples(stream, 1);
 		return false;
 	}

@@ -33,6 +33,7 @@ struct stream {
 	struct buffer scratch;
 	uint64_t gathered;	    /* plain bytes since the last flush */
 	uint64_t unreported_losses; /* of samples */
+	atomic_ullong refused_until;
 	uint64_t first_sample, last_sample;
 	struct stream_totals totals;
 };
@@ -50,8 +51,8 @@ void stream_add_scratch(struct stream *stream);
 void stream_add_plain(struct stream *stream, const void *records, size_t size);
 
 /*
- * Adds a sample, or counts it as lost if the backlog is full. Returns which. The first piece holds
- * at least its header.
+ * Adds a sample, or counts it as lost if the backlog is full or it is refused. Returns which. The
+ * first piece holds at least its header.
  */
 bool stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count,
 		       uint64_t time);

@@ -187,6 +187,12 @@ bool writer_is_full(const struct writer *writer)
 	return sink_is_full(writer->streams->sink);
 }
 
+void writer_refuse_samples(struct writer *writer, uint64_t until)
+{
+	for (size_t i = 0; i < writer->stream_count; i++)
+		writer->streams[i].refused_until = until;
+}
+
 /*
  * Some readers sort compressed records by time alone, and all that was there before the start has
  * one time. So those of them that must keep their place stay uncompressed.
@@ -224,15 +230,11 @@ static void add_file_mapping(struct writer *writer, const struct task_event *eve
 {
 	const struct mapping *mapping = &event->mapping;
 	const struct name *owner = names_claim(&writer->names, event);
-	const char *copy = mapping->copy_path;
-	bool is_owner =
-		id_equal(&owner->id, &mapping->id) && !strcmp(owner->copy_path ?: "", copy ?: "");
+	bool is_owner = id_equal(&owner->id, &mapping->id);
 	bool would_borrow = !owner->id.size != !mapping->id.size;
 	AUTO_FREE char *alias = NULL;
 
-	if (copy)
-		alias = is_owner ? must(strdup(copy)) : copy_alias(copy);
-	else if (!is_owner && mapping->id.size && writer->settings.binaries_stored)
+	if (!is_owner && mapping->id.size && writer->settings.binaries_stored)
 		alias = build_alias(mapping->path, id_text(&mapping->id).text);
 	else if (would_borrow)
 		alias = detour(mapping->path);
@@ -334,12 +336,34 @@ void writer_rotate(struct writer *writer)
 	writer->extra_bytes += head.size;
 }
 
-struct error *writer_finish(struct writer *writer)
+void writer_finish(struct writer *writer)
 {
 	if (writer->kind == DESTINATION_FILE)
 		finish_file(writer);
 	else
 		complete_features(writer);
+}
+
+bool writer_wait(struct writer *writer, uint64_t deadline)
+{
+	bool written = true;
+
+	for (size_t i = 0; i < writer->stream_count; i++)
+		written &= sink_wait(writer->streams[i].sink, deadline);
+	return written;
+}
+
+uint64_t writer_delivered(const struct writer *writer)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < writer->stream_count; i++)
+		total += sink_delivered(writer->streams[i].sink);
+	return total;
+}
+
+struct error *writer_close(struct writer *writer)
+{
 	TRY(close_streams(writer));
 	if (writer->kind == DESTINATION_DIRECTORY)
 		return write_directory_header(writer);

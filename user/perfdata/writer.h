@@ -56,6 +56,9 @@ struct stream *writer_stream(struct writer *writer, size_t index);
 /* Whether the backlog is at its limit, so that the caller should count events as lost. */
 bool writer_is_full(const struct writer *writer);
 
+/* Samples up to this time count as lost, because mappings that they need were. */
+void writer_refuse_samples(struct writer *writer, uint64_t until);
+
 void writer_add_task_event(struct writer *writer, const struct task_event *event);
 void writer_add_lost_mappings(struct writer *writer, uint64_t count);
 
@@ -68,7 +71,12 @@ void writer_begin_body(struct writer *writer);
 /* Finishes the current file and starts the next. */
 void writer_rotate(struct writer *writer);
 
-/* Finishes the recording, and waits until it is written. */
-MUST_CHECK struct error *writer_finish(struct writer *writer);
+/* Finishes the recording. Once writer_wait() says that it is written, it can be closed. */
+void writer_finish(struct writer *writer);
+bool writer_wait(struct writer *writer, uint64_t deadline);
+MUST_CHECK struct error *writer_close(struct writer *writer);
+
+/* About how many bytes have reached the output. */
+uint64_t writer_delivered(const struct writer *writer);
 
 struct writer_totals writer_totals(const struct writer *writer);

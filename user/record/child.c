@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
+#include <sys/auxv.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -12,6 +14,24 @@
 #define GRACE_TIME (2 * SECOND)
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
+
+/*
+ * For a program with file capabilities, the C library drops variables such as LD_LIBRARY_PATH.
+ * Their strings are still on the stack, between the arguments and the program's path.
+ */
+static void restore_environment(char *const *arguments)
+{
+	const char *end = (const char *)getauxval(AT_EXECFN);
+	char *text = NULL;
+
+	for (; *arguments; arguments++)
+		text = *arguments + strlen(*arguments) + 1;
+	clearenv();
+	for (; text && text < end; text += strlen(text) + 1) {
+		if (strchr(text, '='))
+			putenv(text);
+	}
+}
 
 /* If bidrec dies first, the socket closes and the command never runs. */
 static __attribute__((noreturn)) void wait_and_exec(int socket,
@@ -25,8 +45,12 @@ static __attribute__((noreturn)) void wait_and_exec(int socket,
 	if (settings->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 
-	int failure = settings->user ? -user_become(settings->user) : 0;
+	int failure = settings->user ? -user_become(settings->user, 0) : 0;
 
+	if (has_file_privileges()) {
+		limit_capabilities(0);
+		restore_environment(settings->argv);
+	}
 	if (!failure) {
 		execvp(settings->argv[0], settings->argv);
 		failure = errno;

@@ -156,3 +156,12 @@ uint64_t crew_samples(const struct crew *crew, size_t event)
 		total += crew->members[i].drain.samples[event];
 	return total;
 }
+
+uint64_t crew_throttles(const struct crew *crew)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < crew->count; i++)
+		total += crew->members[i].drain.throttles;
+	return total;
+}

@@ -46,3 +46,6 @@ void crew_count_last_losses(struct crew *crew);
 
 void crew_take_sightings(struct crew *crew, struct buffer *sightings);
 uint64_t crew_samples(const struct crew *crew, size_t event);
+
+/* How often the kernel paused an event for sampling too fast. */
+uint64_t crew_throttles(const struct crew *crew);

@@ -8,12 +8,12 @@
 #include <sys/resource.h>
 
 #include "base/io.h"
-#include "binary/store_layout.h"
 #include "maps/kernel.h"
 #include "maps/snapshot.h"
 #include "perfdata/compress.h"
 #include "record/source.h"
 #include "sample/open.h"
+#include "store/layout.h"
 
 /* Takes over `error`. Returns whether it works. */
 static bool note(struct diagnosis *diagnosis, const char *key, const char *title,

@@ -112,6 +112,8 @@ static void take_record(void *context, const struct perf_event_header *record)
 {
 	struct drain *drain = context;
 
+	if (record->type == PERF_RECORD_THROTTLE)
+		drain->throttles++;
 	if (record->type == PERF_RECORD_SAMPLE) {
 		take_sample(drain, record);
 	} else if (record->type == PERF_RECORD_LOST) {

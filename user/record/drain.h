@@ -18,6 +18,7 @@ struct drain {
 
 	atomic_ullong *samples; /* for each event */
 	uint64_t lost_in_rings;
+	atomic_ullong throttles;
 	struct sighting run, in_kernel; /* not yet in `batch` */
 	struct buffer batch;
 	uint64_t last_id;

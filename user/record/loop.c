@@ -8,10 +8,14 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "record/recording.h"
+#include "record/sharing.h"
 #include "record/survey.h"
 
 /* Reading every process afresh may take at most this share of the time. */
 #define SURVEY_DUTY 10
+
+/* For the ids that a file still needs, a rotation holds up the rings this long, and tries again. */
+#define ROTATION_WAIT (10 * MILLISECOND)
 
 struct loop {
 	struct recording *recording;
@@ -20,19 +24,34 @@ struct loop {
 	uint64_t due; /* of the next round */
 	uint64_t round_ended, checkpoint;
 	uint64_t lost_since, next_survey; /* lost_since is NEVER if no survey is owed */
+	uint64_t last_loss;
 	uint64_t next_rotation;
 	bool rotation_asked;
 	size_t toggles_done;
 };
 
-static void note_loss(struct loop *loop, struct loss loss, uint64_t *total)
+static void drain_source(struct loop *loop)
 {
-	if (!loss.count)
-		return;
-	*total += loss.count;
-	writer_add_lost_mappings(loop->recording->writer, loss.count);
-	if (loop->recording->has_proc)
-		loop->lost_since = MIN(loop->lost_since, MAX(loss.since, loop->round_ended));
+	struct recording *recording = loop->recording;
+	struct tracker_totals *totals = &recording->tracker.totals;
+	struct loss loss = source_take_loss(recording->source);
+
+	loss.since = MAX(loss.since, MAX(loop->round_ended, recording->started) + 1);
+	intake_begin(&recording->intake, loss);
+	source_drain(recording->source, loop->cut,
+		     &(struct task_sink){ intake_take, &recording->intake });
+	intake_end(&recording->intake);
+
+	uint64_t lost = loss.count + TAKE(recording->intake.ignored, 0);
+
+	totals->lost += lost;
+	totals->skipped += loss.skips;
+	if (lost || loss.skips)
+		writer_add_lost_mappings(recording->writer, lost + loss.skips);
+	if (loss.count || loss.skips) {
+		loop->last_loss = clock_now();
+		loop->lost_since = recording->has_proc ? MIN(loop->lost_since, loss.since) : NEVER;
+	}
 }
 
 static void make_up_for_losses(struct loop *loop, bool is_last)
@@ -42,8 +61,21 @@ static void make_up_for_losses(struct loop *loop, bool is_last)
 
 	uint64_t start = clock_now();
 
-	survey_all(&loop->recording->tracker, TAKE(loop->lost_since, NEVER));
+	survey_distrusted(&loop->recording->tracker);
+	loop->lost_since = NEVER;
 	loop->next_survey = start + SURVEY_DUTY * (clock_now() - start);
+}
+
+static void adopt(struct loop *loop, const struct sighting *sighting)
+{
+	struct tracker *tracker = &loop->recording->tracker;
+	uint64_t since = sighting->first - 1;
+
+	if (since < loop->last_loss)
+		intake_distrust(tracker, processes_get(&tracker->processes, sighting->pid),
+				since - 2);
+	survey_process(tracker, sighting->pid, since);
+	sharing_discover(&tracker->processes, sighting->pid);
 }
 
 /* A process can be sampled unannounced: it moved into the cgroup, or its fork was lost. */
@@ -66,7 +98,7 @@ static void follow_samples(struct loop *loop)
 		    (process ? process->complete
 			     : processes_just_ended(processes, sightings[i].pid)))
 			continue;
-		survey_process(&recording->tracker, sightings[i].pid, sightings[i].first - 1);
+		adopt(loop, &sightings[i]);
 		sightings[surveyed++] = sightings[i];
 	}
 	processes_sighted(processes, sightings, &surveyed);
@@ -80,16 +112,13 @@ static void run_round(struct loop *loop, bool is_last)
 
 	crew_mark(recording->crew);
 	loop->cut = clock_now();
-	note_loss(loop,
-		  source_drain(recording->source, loop->cut,
-			       &(struct task_sink){ tracker_take, tracker }),
-		  &tracker->totals.lost);
-	if (is_last || loop->cut >= loop->checkpoint)
-		note_loss(loop, source_take_skips(recording->source), &tracker->totals.skipped);
+	drain_source(loop);
 	make_up_for_losses(loop, is_last);
 	crew_read(recording->crew);
 	follow_samples(loop);
-	loop->due = tracker_advance(tracker);
+	if (recording->has_proc)
+		survey_forget_unmapped(tracker);
+	loop->due = tracker_advance(tracker, loop->cut);
 }
 
 static void show_status(const struct loop *loop)
@@ -129,19 +158,22 @@ static void rotate_if_due(struct loop *loop)
 	struct recording *recording = loop->recording;
 	const struct rotation_settings *rotation = &recording->settings->rotation;
 
-	if (!loop->rotation_asked && loop->cut < loop->next_rotation &&
-	    !(rotation->size && writer_totals(recording->writer).file_bytes >= rotation->size))
+	loop->rotation_asked |=
+		loop->cut >= loop->next_rotation ||
+		(rotation->size && writer_totals(recording->writer).file_bytes >= rotation->size);
+	while (loop->next_rotation <= loop->cut)
+		loop->next_rotation += rotation->interval;
+	if (!loop->rotation_asked || writer_is_full(recording->writer))
 		return;
-	if (writer_is_full(recording->writer))
+	if (!tracker_settle(&recording->tracker, clock_now() + ROTATION_WAIT)) {
+		loop->due = 0;
 		return;
-	tracker_settle(&recording->tracker);
+	}
 	writer_rotate(recording->writer);
 	tracker_replay(&recording->tracker, TIME_BEFORE);
 	writer_begin_body(recording->writer);
 	log_info("wrote %s", writer_totals(recording->writer).path);
 	loop->rotation_asked = false;
-	while (loop->next_rotation <= loop->cut)
-		loop->next_rotation += rotation->interval;
 }
 
 static void enable_events(struct recording *recording, const char *name, bool enable)
@@ -249,7 +281,12 @@ static void stop(struct loop *loop)
 	crew_stop(recording->crew);
 	run_round(loop, true);
 	crew_count_last_losses(recording->crew);
-	tracker_settle(&recording->tracker);
+	recording->patience = (struct patience){ .signal_fd = recording->signal_fd,
+						 .was_signalled = recording->ending_signal.number };
+	while (!tracker_settle(&recording->tracker, clock_now() + PATIENCE_STEP)) {
+		if (!patience_lasts(&recording->patience))
+			client_give_up(resolver_client(recording->resolver));
+	}
 	if (recording->tracker.unwritten)
 		writer_add_lost_mappings(recording->writer, recording->tracker.unwritten);
 	log_status("");

@@ -34,6 +34,9 @@ static void retire_image(struct processes *processes, struct process *process, u
 	retire(processes, process->pid, time, TAKE_PTR(process->space), NULL);
 	while (process->threads)
 		process_remove_thread(process, process->threads);
+	space_unref(TAKE_PTR(process->before_loss));
+	process_leave_sharers(process);
+	process->live_regions = 0;
 	process->sampled = false;
 	process->image_time = time;
 }
@@ -77,6 +80,8 @@ struct process *processes_get(struct processes *processes, uint32_t pid)
 		process = NEW(struct process);
 		process->pid = pid;
 		process->space = space_create();
+		process->known_at = clock_now();
+		process->next_sharer = process->previous_sharer = process;
 		HASH_ADD(hh, processes->table, pid, sizeof(pid), process);
 	}
 	return process;
@@ -89,6 +94,21 @@ void processes_remove(struct processes *processes, struct process *process, uint
 	retire_image(processes, process, time);
 	HASH_DEL(processes->table, process);
 	free(process);
+}
+
+void process_join(struct process *process, struct process *other)
+{
+	process->previous_sharer = other;
+	process->next_sharer = TAKE(other->next_sharer, process);
+	process->next_sharer->previous_sharer = process;
+}
+
+void process_leave_sharers(struct process *process)
+{
+	process->next_sharer->previous_sharer = process->previous_sharer;
+	process->previous_sharer->next_sharer = process->next_sharer;
+	process->next_sharer = process->previous_sharer = process;
+	process->may_only_share = false;
 }
 
 struct thread *process_find_thread(const struct process *process, uint32_t tid)
@@ -131,10 +151,21 @@ static void apply_fork(struct processes *processes, const struct task_event *eve
 	struct process *process = processes_get(processes, event->pid);
 
 	name_thread(process, event->tid, creator ? creator->comm : (char[16]){ "" });
-	if (is_process && parent) {
-		space_unref(TAKE(process->space, space_ref(parent->space)));
-		process->complete = parent->complete;
-		process->image_time = event->time;
+	if (!is_process || !parent || parent == process)
+		return;
+	space_unref(TAKE(process->space, space_ref(parent->space)));
+	process->complete = parent->complete;
+	process->live_regions = parent->live_regions;
+	process->only_forked = true;
+	process->image_time = process->known_at = event->time;
+	if (parent->before_loss) {
+		process->before_loss = space_ref(parent->before_loss);
+		process->lost_since = event->time;
+	}
+	if (event->fork_kind != FORK_COPIES) {
+		process_join(process, parent);
+		process->may_only_share =
+			event->fork_kind == FORK_MAY_SHARE || parent->may_only_share;
 	}
 }
 
@@ -161,7 +192,9 @@ void processes_apply(struct processes *processes, const struct task_event *event
 		if (event->kind == TASK_EXEC) {
 			retire_image(processes, process, event->time);
 			process->space = space_create();
-			process->complete = true;
+			process->complete = process->awaits_program = true;
+			process->only_forked = false;
+			process->known_at = MIN(process->known_at, event->time);
 		}
 		name_thread(process, event->tid, event->comm);
 	}
@@ -186,7 +219,8 @@ static void keep_region(void *context, const struct region *region)
 {
 	const struct insertion *insertion = context;
 	struct process *process = insertion->process;
-	bool may_be_jit = region->mapping.prot & PROT_EXEC && !region->binary;
+	bool may_be_jit = region->mapping.prot & PROT_EXEC && !region->binary &&
+			  strcmp(region->mapping.path, LOST_NAME);
 
 	binary_keep(region->binary);
 	if (may_be_jit && process && !process->jit_map && insertion->processes->resolver)
@@ -202,6 +236,38 @@ void processes_insert(struct processes *processes, struct process *process,
 	space_insert(&process->space, region, note_displaced, &insertion);
 	if (process->sampled)
 		keep_region(&insertion, region);
+	processes->some_overgrown |= process_is_overgrown(process);
+}
+
+bool process_is_overgrown(const struct process *process)
+{
+	const size_t spare = 4096;
+
+	return space_count(process->space) >= 2 * process->live_regions + spare;
+}
+
+struct filtering {
+	struct insertion insertion;
+	bool (*keeps)(void *context, const struct region *);
+	void *context;
+};
+
+static bool filter_region(void *context, const struct region *region)
+{
+	struct filtering *filtering = context;
+	bool keeps = filtering->keeps(filtering->context, region);
+
+	if (!keeps && region->binary)
+		note_displaced(&filtering->insertion, region->binary);
+	return keeps;
+}
+
+void processes_filter(struct processes *processes, struct process *process, uint64_t time,
+		      bool (*keeps)(void *context, const struct region *), void *context)
+{
+	space_filter(&process->space, filter_region,
+		     &(struct filtering){ { processes, process, time }, keeps, context });
+	process->live_regions = space_count(process->space);
 }
 
 static int compare_sightings(const void *left, const void *right)

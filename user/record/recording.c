@@ -11,13 +11,15 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/thread.h"
-#include "binary/store_layout.h"
 #include "maps/kernel.h"
 #include "maps/snapshot.h"
 #include "record/attach.h"
+#include "record/sharing.h"
 #include "record/summary.h"
 #include "record/survey.h"
+#include "store/layout.h"
 
 #define RING_SIZE (512 * KIB)
 #define RING_SIZE_FOR_STACKS (2 * MIB)
@@ -25,6 +27,9 @@
 /* Small enough that what is left at the end takes a millisecond to compress. */
 #define WAKE_SIZE (32 * KIB)
 #define WAKE_SIZE_FOR_STACKS (256 * KIB)
+
+/* After a signal, how long an output may take nothing before it is given up. */
+#define STALL_TIME (2 * SECOND)
 
 /* Otherwise a file of bidrec's could take a closed stream's number, and get its messages. */
 static void fill_standard_streams(void)
@@ -34,6 +39,20 @@ static void fill_standard_streams(void)
 	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
 		;
 	close_fd(&fd);
+}
+
+/* A pipe, a lock or a file being written is then closed when the command closes it. */
+static void let_go_of_inherited(void)
+{
+	AUTO_CLOSEDIR DIR *dir = opendir("/proc/self/fd");
+	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	for (const struct dirent *entry; dir && null >= 0 && (entry = readdir(dir));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (*entry->d_name != '.' && fd != STDERR_FILENO && !fcntl(fd, F_GETFD))
+			dup3(null, fd, O_CLOEXEC);
+	}
 }
 
 static void raise_descriptor_limit(void)
@@ -61,16 +80,22 @@ static struct error *start_resolver(struct recording *recording)
 
 	if (settings->no_ids)
 		return NULL;
+	recording->cache = absolute(cache);
 	if (!settings->no_store)
 		recording->stores[STORE_CACHE] = absolute(cache);
 	if (settings->bundle) {
 		recording->stores[STORE_BUNDLE] = absolute(settings->bundle);
 		TRY(error_prefix(store_prepare(settings->bundle, owner), "--bundle"));
 	}
-	return resolver_create(&(struct agent_settings){ { recording->stores[STORE_CACHE],
-							   recording->stores[STORE_BUNDLE] },
-							 owner,
-							 settings->store_limit },
+
+	const struct agent_settings agent = {
+		.directories = { recording->cache, recording->stores[STORE_BUNDLE] },
+		.cache_is_read_only = settings->no_store,
+		.owner = owner,
+		.store_limit = settings->store_limit,
+	};
+
+	return resolver_create(&agent, target_is_everything(&recording->target),
 			       &recording->resolver);
 }
 
@@ -116,6 +141,8 @@ static struct error *start_sampler(struct recording *recording, int filter_fd)
 		return NULL;
 	TRY(attach(&recording->target, &settings->events, false, &sampler, &recording->sampler));
 	recording->filtered = sampler.filter_fd >= 0;
+	recording->intake.events_follow_tasks =
+		!recording->filtered && recording->target.kind < TARGET_CGROUPS;
 	return NULL;
 }
 
@@ -160,6 +187,8 @@ static struct error *start_events(struct recording *recording)
 static struct error *start_writer(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
+	/* A FIFO may never get its reader, and nothing would be left behind. */
+	MORTAL_IF(destination_is_pipe(settings->output));
 
 	TRY(writer_create(
 		&(struct writer_settings){
@@ -171,7 +200,21 @@ static struct error *start_writer(struct recording *recording)
 		&recording->writer));
 	recording->tracker.writer = recording->writer;
 	recording->tracker.resolver = recording->tracker.processes.resolver = recording->resolver;
-	return summary_open(recording);
+	recording->intake.tracker = &recording->tracker;
+	return NULL;
+}
+
+/* A file for the summary is emptied only once the rest has started. */
+static struct error *start_output(struct recording *recording)
+{
+	const char *path = recording->settings->summary;
+
+	if (path && destination_is_pipe(path)) {
+		MORTAL_IF(true);
+		TRY(summary_open(recording));
+	}
+	TRY(start_writer(recording));
+	return recording->summary_fd < 0 ? summary_open(recording) : NULL;
 }
 
 static struct error *start_watching(struct recording *recording)
@@ -179,7 +222,7 @@ static struct error *start_watching(struct recording *recording)
 	int epoll_fd = recording->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	const int fds[] = { recording->signal_fd, writer_failure_fd(recording->writer),
 			    recording->control.commands,
-			    recording->resolver ? channel_fd(resolver_channel(recording->resolver))
+			    recording->resolver ? client_fd(resolver_client(recording->resolver))
 						: -1 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
@@ -239,6 +282,8 @@ static struct error *describe_targets(struct recording *recording)
 							running.values[i]),
 					    "use sudo, or CAP_SYS_PTRACE");
 	}
+	for (size_t i = 0; i < running.count; i++)
+		sharing_discover(&recording->tracker.processes, running.values[i]);
 	return NULL;
 }
 
@@ -250,34 +295,69 @@ static struct error *start(struct recording *recording)
 	TRY(start_processes(recording));
 	TRY(start_events(recording));
 	TRY(target_check(&recording->target));
-	TRY(start_writer(recording));
+	TRY(start_output(recording));
 	TRY(start_watching(recording));
 	TRY(describe_targets(recording));
 	if (recording->sampler && !settings->starts_disabled &&
 	    recording->target.kind != TARGET_COMMAND)
 		sampler_enable(recording->sampler, ALL_EVENTS, true);
 	recording->started = clock_now();
-	if (recording->child.pid)
+	if (recording->child.pid) {
+		let_go_of_inherited();
 		TRY(child_release(&recording->child));
+	}
 	writer_publish(recording->writer);
 	return NULL;
 }
 
-/* The file is finished first. The stores and the command may take longer. */
+static struct error *await_output(struct recording *recording)
+{
+	uint64_t taken = 0, moved = clock_now();
+
+	while (!writer_wait(recording->writer, clock_now() + PATIENCE_STEP)) {
+		uint64_t total = writer_delivered(recording->writer);
+
+		if (TAKE(taken, total) != total)
+			moved = clock_now();
+		recording->output_abandoned =
+			!patience_lasts(&recording->patience) ||
+			(recording->patience.was_signalled && clock_now() > moved + STALL_TIME);
+		if (recording->output_abandoned)
+			return error_new(
+				"a signal ended the wait for %s, which lacks its last %s",
+				strcmp(recording->settings->output, "-")
+					? recording->settings->output
+					: "the pipe's reader",
+				size_text(writer_totals(recording->writer).written_bytes - total)
+					.text);
+	}
+	return writer_close(recording->writer);
+}
+
+static void await_stores(struct recording *recording)
+{
+	struct client *client = resolver_client(recording->resolver);
+
+	for (uint64_t due; (due = resolver_advance(recording->resolver, NEVER)) != NEVER;) {
+		if (patience_lasts(&recording->patience))
+			client_wait(client, MIN(due, clock_now() + PATIENCE_STEP));
+		else
+			client_give_up(client);
+	}
+	recording->agent = client_finish(client);
+}
+
+/* The file is finished first. The command and the stores may take longer. */
 static struct error *finish(struct recording *recording)
 {
-	struct channel *channel =
-		recording->resolver ? resolver_channel(recording->resolver) : NULL;
-
-	tracker_free(&recording->tracker);
-	if (channel)
-		channel_close(channel);
-
-	struct error *error = writer_finish(recording->writer);
-
+	writer_finish(recording->writer);
 	child_end(&recording->child, recording->ending_signal, recording->signal_fd);
-	if (channel)
-		recording->agent = channel_wait(channel);
+	tracker_free(&recording->tracker);
+
+	struct error *error = await_output(recording);
+
+	if (recording->resolver)
+		await_stores(recording);
 	recording->finished = clock_now();
 	return error;
 }
@@ -286,9 +366,13 @@ static void release(struct recording *recording)
 {
 	child_end(&recording->child, (struct signal){ 0 }, recording->signal_fd);
 	crew_destroy(recording->crew);
-	tracker_settle(&recording->tracker);
+	if (recording->tracker.waiting)
+		client_give_up(resolver_client(recording->resolver));
+	tracker_settle(&recording->tracker, NEVER);
 	tracker_free(&recording->tracker);
-	writer_destroy(recording->writer);
+	/* A thread may still be writing. */
+	if (!recording->output_abandoned)
+		writer_destroy(recording->writer);
 	sampler_destroy(recording->sampler);
 	source_destroy(recording->source);
 	resolver_destroy(recording->resolver);
@@ -299,6 +383,7 @@ static void release(struct recording *recording)
 	close_fd(&recording->summary_fd);
 	for (int role = 0; role < STORE_ROLES; role++)
 		free(recording->stores[role]);
+	free(recording->cache);
 	free(recording->plan.shifts);
 	free(recording->why_no_bpf);
 }

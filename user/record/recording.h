@@ -5,8 +5,8 @@
 #include "record/child.h"
 #include "record/control.h"
 #include "record/crew.h"
+#include "record/intake.h"
 #include "record/source.h"
-#include "record/tracker.h"
 
 enum ending {
 	STILL_RUNNING,
@@ -25,18 +25,22 @@ struct recording {
 	struct target target;
 	struct control control;
 	struct crew_plan plan;
-	char *stores[STORE_ROLES];
+	char *cache;		   /* where readers will look */
+	char *stores[STORE_ROLES]; /* those that are filled */
 	struct resolver *resolver;
 	struct source *source;
 	struct sampler *sampler;
 	struct writer *writer;
 	struct crew *crew;
 	struct tracker tracker;
+	struct intake intake;
 	bool filtered; /* the events are CPU-wide, and BPF picks the targets' samples */
 	bool has_proc;
 
 	enum ending ending;
 	struct signal ending_signal;
+	struct patience patience;
+	bool output_abandoned;
 	uint64_t launched, started, stopped, finished;
 
 	/* What the summary needs of the parts that have been closed. */

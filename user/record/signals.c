@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/signalfd.h>
 
+#include "base/clock.h"
+
 struct error *signals_take_over(struct signal_state *before, int *fd)
 {
 	const struct sigaction ignore = { .sa_handler = SIG_IGN },
@@ -42,4 +44,36 @@ struct signal signals_next(int fd)
 	if (read(fd, &info, sizeof(info)) != sizeof(info))
 		return (struct signal){ 0 };
 	return (struct signal){ (int)info.ssi_signo, info.ssi_code == SI_KERNEL };
+}
+
+bool patience_lasts(struct patience *patience)
+{
+	for (int number; (number = signals_next(patience->signal_fd).number);) {
+		if (signal_ends_recording(number) && !patience->deadline) {
+			patience->was_signalled = true;
+			patience->deadline = clock_now() + SECOND;
+		}
+	}
+	return !patience->deadline || clock_now() < patience->deadline;
+}
+
+sigset_t signals_expose(bool condition)
+{
+	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+	sigset_t exposed, before;
+
+	sigemptyset(&exposed);
+	for (size_t i = 0; i < ARRAY_SIZE(endings) && condition; i++)
+		sigaddset(&exposed, endings[i]);
+	/* A shell starts a background job with SIGINT ignored, and it would still end a recording.
+	 */
+	if (condition)
+		signal(SIGINT, SIG_DFL);
+	pthread_sigmask(SIG_UNBLOCK, &exposed, &before);
+	return before;
+}
+
+void signals_shield(const sigset_t *before)
+{
+	pthread_sigmask(SIG_SETMASK, before, NULL);
 }

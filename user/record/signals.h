@@ -22,6 +22,25 @@ struct signal {
 
 struct signal signals_next(int fd);
 
+/* Watches for signals while the recorder waits for its last work. Set the first two members. */
+struct patience {
+	int signal_fd;
+	bool was_signalled; /* before or during the wait */
+	uint64_t deadline;  /* 0 until a signal comes during it */
+};
+
+/* Ask this often. */
+#define PATIENCE_STEP (20 * MILLISECOND)
+
+/* False from a second after a signal, which is time enough for all that is not stuck or long. */
+bool patience_lasts(struct patience *patience);
+
+/* Until the end of the block, the signals that end a recording end the process. */
+#define MORTAL_IF(condition)                                                                       \
+	AUTO(signals_shield) sigset_t exposed_ __attribute__((unused)) = signals_expose(condition)
+sigset_t signals_expose(bool condition);
+void signals_shield(const sigset_t *before);
+
 static inline bool signal_ends_recording(int number)
 {
 	return number && number != SIGCHLD && number != SIGUSR2;

@@ -27,7 +27,7 @@ struct source {
 	struct event_list events;
 	struct sampler *sampler;
 	struct sideband sideband;
-	uint64_t lost_reported;
+	uint64_t lost_reported, rings_read;
 
 	bool woken, napping;
 	uint64_t nap, rest;
@@ -71,7 +71,8 @@ static struct error *start_hooks(struct source *source, enum source_kind kind,
 	TRY(hooks_create(kind == SOURCE_FENTRY ? HOOKS_FENTRY : HOOKS_TRACEPOINT, &ring,
 			 target->cgroup_fds, &source->hooks));
 	source->kind = kind;
-	return hooks_follow(source->hooks, &target->processes);
+	hooks_follow(source->hooks, &target->processes);
+	return NULL;
 }
 
 static struct error *start_sideband(struct source *source, const struct source_settings *settings,
@@ -113,8 +114,8 @@ static struct error *start(struct source *source, const struct source_settings *
 
 		struct error *error = start_hooks(source, kind, settings, target);
 
-		if (!error || source->hooks)
-			return error;
+		if (!error)
+			return NULL;
 		log_debug("%s: %s", source_kind_name(kind), error->message);
 		source->bpf_refusal = error_first(source->bpf_refusal, error);
 	}
@@ -187,38 +188,48 @@ struct error *source_watch(struct source *source, int epoll_fd)
 	return source->hooks ? watch_edges(epoll_fd, hooks_fd(source->hooks)) : NULL;
 }
 
-static struct loss drain_sideband(struct source *source, uint64_t until,
-				  const struct task_sink *sink)
+static struct loss read_sideband(struct source *source)
 {
-	uint64_t since = source->sideband.last_time;
-	bool may_have_overflowed = false;
+	struct sideband *sideband = &source->sideband;
+	uint64_t before = TAKE(source->rings_read, clock_now());
 	size_t count;
 	struct ring *rings = sampler_rings(source->sampler, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		ring_mark(&rings[i]);
-		may_have_overflowed |= ring_is_nearly_full(&rings[i]);
-		ring_read(&rings[i], sideband_take, &source->sideband);
+
+		bool may_have_overflowed = ring_is_nearly_full(&rings[i]);
+
+		sideband->ring_time = before ?: 1;
+		ring_read(&rings[i], sideband_take, sideband);
+		if (may_have_overflowed)
+			sideband_note_gap(sideband);
 	}
-	source->woken = source->sideband.records.size;
-	sideband_drain(&source->sideband, until, sink);
 
-	uint64_t counted = may_have_overflowed ? sampler_count_lost(source->sampler) : 0;
-	uint64_t lost = MAX(MAX(source->sideband.lost, source->lost_reported), counted);
+	uint64_t counted = sideband->lost_since ? sampler_count_lost(source->sampler) : 0;
+	uint64_t lost = MAX(MAX(sideband->lost, source->lost_reported), counted);
 
-	return (struct loss){ lost - TAKE(source->lost_reported, lost), since ?: until };
+	return (struct loss){ .count = lost - TAKE(source->lost_reported, lost),
+			      .since = TAKE(sideband->lost_since, 0) };
 }
 
-struct loss source_drain(struct source *source, uint64_t until, const struct task_sink *sink)
+struct loss source_take_loss(struct source *source)
 {
-	if (!source->hooks)
-		return drain_sideband(source, until, sink);
+	return source->hooks ? hooks_take_loss(source->hooks) : read_sideband(source);
+}
+
+void source_drain(struct source *source, uint64_t until, const struct task_sink *sink)
+{
+	if (!source->hooks) {
+		source->woken = source->sideband.records.size;
+		sideband_drain(&source->sideband, until, sink);
+		return;
+	}
 	/* Listening starts before the drain, so that no urgent record falls between the two. */
 	if (source->napping)
 		hooks_listen(source->hooks);
 	hooks_drain(source->hooks, until, sink);
 	source->woken = !hooks_is_listening(source->hooks);
-	return hooks_take_loss(source->hooks);
 }
 
 static void *detach(void *hooks)
@@ -232,11 +243,6 @@ void source_stop(struct source *source)
 {
 	source->detaching =
 		source->hooks && !pthread_create(&source->detacher, NULL, detach, source->hooks);
-}
-
-struct loss source_take_skips(struct source *source)
-{
-	return source->hooks ? hooks_take_skips(source->hooks) : (struct loss){ 0 };
 }
 
 /*

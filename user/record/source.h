@@ -33,14 +33,14 @@ int source_filter_fd(const struct source *source);
 
 MUST_CHECK struct error *source_watch(struct source *source, int epoll_fd);
 
-/* Passes on the events up to a time, and returns what was lost. */
-struct loss source_drain(struct source *source, uint64_t until, const struct task_sink *sink);
+/* What has been lost since the last call. Call it before each drain, and free its processes. */
+struct loss source_take_loss(struct source *source);
+
+/* Passes on the events up to a time that came before that call. */
+void source_drain(struct source *source, uint64_t until, const struct task_sink *sink);
 
 /* Starts to take the source out of the kernel. What it has already seen can still be drained. */
 void source_stop(struct source *source);
-
-/* Times that the kernel skipped a hook, for whichever process. This takes system calls. */
-struct loss source_take_skips(struct source *source);
 
 /*
  * Call after each drain, saying whether it led to work on files. Returns how soon the next drain

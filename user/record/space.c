@@ -6,7 +6,7 @@
 
 struct space {
 	void *regions; /* a tree; none overlap */
-	size_t references;
+	size_t count, references;
 };
 
 static int compare_ranges(const void *left, const void *right)
@@ -59,7 +59,10 @@ void space_unref(struct space *space)
 
 static void add_copy(void *context, const struct region *region)
 {
-	must(tsearch(copy_region(region), &((struct space *)context)->regions, compare_ranges));
+	struct space *space = context;
+
+	must(tsearch(copy_region(region), &space->regions, compare_ranges));
+	space->count++;
 }
 
 /* Cuts a range out of a region that overlaps it. */
@@ -78,6 +81,7 @@ static void cut(struct space *space, struct region *old, const struct mapping *r
 		add_copy(space, &after);
 	if (!has_before)
 		free_region(old);
+	space->count -= !has_before;
 }
 
 void space_insert(struct space **space, const struct region *region,
@@ -96,8 +100,10 @@ void space_insert(struct space **space, const struct region *region,
 		struct region **slot = must(tsearch(copy, &(*space)->regions, compare_ranges));
 		struct region *old = *slot;
 
-		if (old == copy)
+		if (old == copy) {
+			(*space)->count++;
 			return;
+		}
 		if (old->binary && old->binary != copy->binary)
 			displaced(context, old->binary);
 		if (old->mapping.start == range->start && old->mapping.end == range->end) {
@@ -106,6 +112,34 @@ void space_insert(struct space **space, const struct region *region,
 		}
 		cut(*space, old, range);
 	}
+}
+
+size_t space_count(const struct space *space)
+{
+	return space->count;
+}
+
+struct filter {
+	bool (*keeps)(void *context, const struct region *);
+	void *context;
+	struct space *kept;
+};
+
+static void filter_region(void *context, const struct region *region)
+{
+	const struct filter *filter = context;
+
+	if (filter->keeps(filter->context, region))
+		add_copy(filter->kept, region);
+}
+
+void space_filter(struct space **space, bool (*keeps)(void *context, const struct region *),
+		  void *context)
+{
+	struct filter filter = { keeps, context, space_create() };
+
+	space_visit(*space, filter_region, &filter);
+	space_unref(TAKE(*space, filter.kept));
 }
 
 struct region *space_find(const struct space *space, uint64_t start, uint64_t end)

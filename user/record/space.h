@@ -2,7 +2,7 @@
 /* An address space as the recording has described it. Like perf, it is not told of unmapping. */
 #pragma once
 
-#include "binary/resolver.h"
+#include "agent/resolver.h"
 
 /* A binary whose text may have been moved into some memory, and a mapping that places it. */
 struct origin {
@@ -31,6 +31,12 @@ void space_unref(struct space *space);
  */
 void space_insert(struct space **space, const struct region *region,
 		  void (*displaced)(void *context, struct binary *binary), void *context);
+
+size_t space_count(const struct space *space);
+
+/* Replaces `*space` with one that has only some of its regions. */
+void space_filter(struct space **space, bool (*keeps)(void *context, const struct region *),
+		  void *context);
 
 /* The first region that overlaps a range, or NULL. */
 struct region *space_find(const struct space *space, uint64_t start, uint64_t end);

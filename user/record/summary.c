@@ -14,6 +14,7 @@
 #include "base/text.h"
 
 #define SUMMARY_VERSION 1
+#define MOST_OMISSIONS_SHOWN 5
 
 static const struct {
 	const char *key, *words;
@@ -22,6 +23,7 @@ static const struct {
 	[OUTCOME_ID_FROM_LOADER] = { "loader", "from the loader" },
 	[OUTCOME_ID_FROM_MOVED_TEXT] = { "moved_text", "by matching moved text" },
 	[OUTCOME_ID_FROM_SYSTEM] = { "system", "of the kernel and vdso" },
+	[OUTCOME_ID_DERIVED] = { "derived", "derived from the contents" },
 	[OUTCOME_NO_NOTE] = { "no_note", "built without one" },
 	[OUTCOME_MALFORMED] = { "malformed", "malformed" },
 	[OUTCOME_GONE] = { "gone", "gone before they could be read" },
@@ -41,8 +43,7 @@ static bool is_same_place(const char *a, const char *b)
 	struct stat first, second;
 
 	return !strcmp(a, b) || (destination_is_stdout(a) && destination_is_stdout(b)) ||
-	       (!stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-		first.st_ino == second.st_ino);
+	       (!stat(a, &first) && !stat(b, &second) && same_inode(&first, &second));
 }
 
 struct error *summary_open(struct recording *recording)
@@ -97,6 +98,8 @@ static void add_samples(struct json_object *root, const struct recording *record
 	json_set_count(lost, "samples", written->lost_samples);
 	json_set_count(lost, "mappings", totals->lost);
 	json_set_count(lost, "skipped_hooks", totals->skipped);
+	json_set_count(lost, "throttles", crew_throttles(recording->crew));
+	json_set_count(lost, "unsampled_programs", recording->intake.unsampled.count);
 	for (int i = 0; i < OUTCOME_NOT_ELF; i++)
 		json_set_count(i < OUTCOME_NO_NOTE ? ids : missing, outcomes[i].key,
 			       totals->by_outcome[i]);
@@ -105,22 +108,33 @@ static void add_samples(struct json_object *root, const struct recording *record
 static void add_store(struct json_object *root, const char *key, const struct recording *recording,
 		      enum store_role role)
 {
-	const struct store_totals *totals = &recording->agent.stores[role];
-
 	if (!recording->stores[role]) {
 		json_set_text(root, key, NULL);
 		return;
 	}
 
+	const struct omissions *omissions = resolver_omissions(recording->resolver, role);
 	struct json_object *store = json_set_object(root, key);
+	bool finished = true;
 
 	json_set_text(store, "directory", recording->stores[role]);
-	json_set_count(store, "files_added", totals->files);
-	json_set_count(store, "bytes_added", totals->bytes);
-	json_set_count(store, "over_limit", totals->over_limit);
-	json_set_count(store, "unreadable", totals->unreadable);
-	json_set_count(store, "unwritten", totals->unwritten);
-	json_set_bool(store, "finished", recording->agent.finished);
+	json_set_count(store, "files_added", recording->agent.added[role].files);
+	json_set_count(store, "bytes_added", recording->agent.added[role].bytes);
+	json_set_count(store, "over_limit", omissions->over_limit);
+	json_set_count(store, "unreadable", omissions->unreadable);
+	json_set_count(store, "unwritten", omissions->unwritten);
+
+	struct json_object *left_out = json_set_array(store, "left_out");
+
+	for (const struct omitted_file *file = omissions->files; file; file = file->hh.next) {
+		struct json_object *element = json_append_object(left_out);
+
+		json_set_text(element, "path", file->path);
+		json_set_text(element, "reason", omission_key(file->reason));
+		json_set_bool(element, "binary", file->is_binary);
+		finished &= file->reason != OMITTED_NO_ANSWER;
+	}
+	json_set_bool(store, "finished", finished);
 }
 
 static struct error *write_json(const struct recording *recording,
@@ -139,6 +153,7 @@ static struct error *write_json(const struct recording *recording,
 	json_set_count(root, "uncompressed_bytes", written->plain_bytes);
 	json_set_real(root, "ratio", ratio(written));
 	json_set_count(root, "agent_peak_bytes", recording->agent.peak_memory);
+	json_set_count(root, "agent_restarts", recording->agent.deaths);
 
 	struct json_object *times = json_set_object(root, "seconds");
 
@@ -193,24 +208,54 @@ static const char *files(uint64_t count)
 
 static void print_store(const struct recording *recording, enum store_role role)
 {
-	const struct store_totals *totals = &recording->agent.stores[role];
+	const struct omissions *omissions = resolver_omissions(recording->resolver, role);
 	const char *directory = recording->stores[role];
+	uint64_t added = recording->agent.added[role].files;
+	uint64_t unnamed = omissions->over_limit + omissions->unreadable + omissions->unwritten;
+	const struct omitted_file *file = omissions->files;
 
-	if (totals->files)
-		log_info("added %" PRIu64 " %s (%s) to %s", totals->files, files(totals->files),
-			 size_text(totals->bytes).text, directory);
-	if (totals->over_limit)
-		log_warning("left %" PRIu64 " %s out of %s; raise --store-limit from %s",
-			    totals->over_limit, files(totals->over_limit), directory,
-			    size_text(recording->settings->store_limit).text);
-	if (totals->unreadable)
-		log_warning("left %" PRIu64 " %s out of %s: gone, changed or unreadable",
-			    totals->unreadable, files(totals->unreadable), directory);
-	if (totals->unwritten)
-		log_warning("left %" PRIu64 " %s out of %s: %s", totals->unwritten,
-			    files(totals->unwritten), directory, strerror(totals->write_failure));
-	if (directory && !recording->agent.finished)
-		log_warning("%s may lack files: a file system did not answer", directory);
+	if (added)
+		log_info("added %" PRIu64 " %s (%s) to %s", added, files(added),
+			 size_text(recording->agent.added[role].bytes).text, directory);
+	for (int shown = 0; file && shown < MOST_OMISSIONS_SHOWN; shown++, unnamed--) {
+		log_warning("left %s out of %s: %s", file->path, directory,
+			    omission_text(file->reason));
+		file = file->hh.next;
+	}
+	if (unnamed)
+		log_warning("left %" PRIu64 " more %s out of %s; --summary lists them", unnamed,
+			    files(unnamed), directory);
+}
+
+/* "su, passwd" */
+static char *list_unsampled(const struct unsampled *unsampled)
+{
+	char *text = must(strdup(""));
+
+	for (size_t i = 0; i < MAX_UNSAMPLED_NAMES && *unsampled->names[i]; i++)
+		free(TAKE(text, format("%s%s%s", text, i ? ", " : "", unsampled->names[i])));
+	return text;
+}
+
+static void print_gaps(const struct recording *recording)
+{
+	AUTO_FREE char *unsampled = list_unsampled(&recording->intake.unsampled);
+	uint64_t throttles = crew_throttles(recording->crew);
+
+	if (throttles)
+		log_warning("the kernel paused sampling %" PRIu64
+			    " times for being too fast; lower -F, or raise -c",
+			    throttles);
+	if (recording->intake.unsampled.count)
+		log_warning(
+			"sampling ended at the exec of %s, as it does for a program that is setuid "
+			"or unreadable, and all that it starts; use -a or -G, or run it as its "
+			"owner",
+			unsampled);
+	if (recording->agent.deaths)
+		log_warning("the process that reads binaries died %" PRIu64
+			    " times, and was started again",
+			    recording->agent.deaths);
 }
 
 static void print_warnings(const struct recording *recording, const struct writer_totals *written)
@@ -223,13 +268,13 @@ static void print_warnings(const struct recording *recording, const struct write
 			    written->lost_samples);
 	if (totals->lost)
 		log_warning("lost %" PRIu64
-			    " mapping and task events; the processes that were still "
-			    "running were read afresh",
+			    " mapping and task events; until their processes were read afresh, "
+			    "samples are named " LOST_NAME,
 			    totals->lost);
 	if (totals->skipped)
 		log_warning("the kernel skipped a hook %" PRIu64
-			    " times, for any process; the targets "
-			    "were read afresh, and --source sideband is never skipped",
+			    " times, for any process; until the targets were read afresh, samples "
+			    "are named " LOST_NAME ", and --source sideband is never skipped",
 			    totals->skipped);
 	if (!recording->settings->no_samples && !recording_samples(recording))
 		log_warning(
@@ -278,24 +323,58 @@ static void print(const struct recording *recording, const struct writer_totals 
 		 seconds(recording->stopped - recording->started),
 		 size_text(written->written_bytes).text, packed, where);
 	print_mappings(recording);
-	for (int role = 0; role < STORE_ROLES; role++)
-		print_store(recording, role);
+	for (int role = 0; role < STORE_ROLES; role++) {
+		if (recording->stores[role])
+			print_store(recording, role);
+	}
+	print_gaps(recording);
 	print_warnings(recording, written);
 	print_next_steps(recording, written);
+}
+
+/* With a bundle, that is what must be whole. */
+static struct error *check_binaries_kept(const struct recording *recording)
+{
+	enum store_role role = recording->stores[STORE_BUNDLE] ? STORE_BUNDLE : STORE_CACHE;
+
+	if (!recording->stores[role])
+		return NULL;
+
+	const struct omissions *omissions = resolver_omissions(recording->resolver, role);
+	const struct omitted_file *file = omissions->files;
+
+	while (file && !file->is_binary)
+		file = file->hh.next;
+	if (!omissions->binaries)
+		return NULL;
+	if (!file)
+		return error_new("--strict: binaries are not in %s", recording->stores[role]);
+
+	AUTO_FREE char *more = omissions->binaries > 1 ? format(" (nor are %" PRIu64 " more)",
+								omissions->binaries - 1)
+						       : format("%s", "");
+
+	return error_new("--strict: %s is not in %s%s: %s", file->path, recording->stores[role],
+			 more, omission_text(file->reason));
 }
 
 static struct error *check_strictly(const struct recording *recording,
 				    const struct writer_totals *written)
 {
 	const struct tracker_totals *totals = &recording->tracker.totals;
+	AUTO_FREE char *unsampled = list_unsampled(&recording->intake.unsampled);
 
 	if (written->lost_samples || totals->lost || totals->skipped)
 		return error_new("--strict: lost %" PRIu64 " samples and %" PRIu64
 				 " mapping events",
 				 written->lost_samples, totals->lost + totals->skipped);
+	if (crew_throttles(recording->crew))
+		return error_new("--strict: the kernel throttled sampling; lower -F, or raise -c");
+	if (recording->intake.unsampled.count)
+		return error_new("--strict: sampling ended at the exec of %s", unsampled);
 	if (!recording->settings->no_samples && !recording_samples(recording))
 		return error_new("--strict: the profile is empty");
-	return NULL;
+	return check_binaries_kept(recording);
 }
 
 struct error *summary_report(struct recording *recording, struct error *error, int status)

@@ -2,13 +2,13 @@
 #include "record/survey.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/io.h"
 #include "base/proc.h"
 #include "maps/snapshot.h"
-
-#define UNKNOWN_NAME "[lost]"
 
 /* Moved text has the rest of its binary at most this many file or code mappings away. */
 #define NEIGHBOURHOOD 2
@@ -20,6 +20,9 @@ struct survey {
 	struct pids threads;
 	struct task_event *mappings; /* with paths of their own; grown by APPEND */
 	size_t count;
+	struct task_event *names; /* of its threads; grown by APPEND */
+	size_t name_count;
+	char *program; /* its path, after a loss */
 };
 
 static void add_thread(struct survey *survey, const struct task_event *seen)
@@ -39,7 +42,7 @@ static void collect(void *context, const struct task_event *event)
 	struct survey *survey = context;
 
 	if (event->kind != TASK_MAPPING) {
-		add_thread(survey, event);
+		*APPEND(survey->names, survey->name_count) = *event;
 	} else if (event->mapping.prot & (event->mapping.has_file ? ~0U : PROT_EXEC)) {
 		struct task_event *copy = APPEND(survey->mappings, survey->count);
 
@@ -83,31 +86,39 @@ static bool covers(const struct mapping *known, const struct mapping *seen)
 	       (!seen->has_file || known->offset - known->start == seen->offset - seen->start);
 }
 
+static bool is_covered(const struct space *space, const struct mapping *mapping)
+{
+	const struct region *known = space_find(space, mapping->start, mapping->end);
+
+	return known && covers(&known->mapping, mapping);
+}
+
 /*
- * Where nothing was known, the mapping is dated back to the loss. Where something else was, nobody
- * knows when it changed, so the samples in between get no name rather than a wrong one.
+ * After a loss, a library may have made way for another and come back, so it is known only from
+ * now on. The program and the vdso cannot have.
  */
+static uint64_t stamp_after_loss(const struct survey *survey, const struct process *process,
+				 const struct mapping *mapping)
+{
+	bool is_fixed =
+		!strcmp(mapping->path, VDSO_NAME) || !strcmp(mapping->path, survey->program);
+
+	return is_fixed && is_covered(process->before_loss, mapping) ? survey->since + 1
+								     : survey->now;
+}
+
+/* With no loss, what was not known has been there all along. */
 static void add_mapping(struct survey *survey, size_t index)
 {
 	const struct task_event *event = &survey->mappings[index];
 	const struct mapping *mapping = &event->mapping;
 	const struct process *process = processes_get(&survey->tracker->processes, survey->pid);
-	const struct region *known = space_find(process->space, mapping->start, mapping->end);
-	uint64_t stamp = known && survey->since != TIME_BEFORE ? survey->now : survey->since;
+	uint64_t stamp = survey->since;
 
-	if (known && covers(&known->mapping, mapping)) {
-		/* The same inode can be another file by now. */
-		if (!mapping->has_file)
-			return;
-	} else if (stamp != survey->since) {
-		struct task_event gap = { TASK_MAPPING, event->pid, event->tid,
-					  MAX(survey->since, known->time + 2),
-					  .mapping = { mapping->start, mapping->end, 0,
-						       mapping->prot, mapping->flags,
-						       .path = UNKNOWN_NAME } };
-
-		tracker_take(survey->tracker, &gap);
-	}
+	if (process->before_loss)
+		stamp = stamp_after_loss(survey, process, mapping);
+	else if (stamp != TIME_BEFORE && space_find(process->space, mapping->start, mapping->end))
+		return;
 	tracker_add_mapping(
 		survey->tracker, event, stamp,
 		(struct origin[]){ neighbour(survey, index, -1), neighbour(survey, index, 1) });
@@ -127,34 +138,121 @@ static void drop_ended_threads(struct survey *survey)
 			process_remove_thread(process, thread);
 	}
 	process->complete = true;
+	process->live_regions = space_count(process->space);
+	if (process->before_loss)
+		process->resynced = survey->now;
+	space_unref(TAKE_PTR(process->before_loss));
 	if (!process->threads)
 		processes_remove(processes, process, survey->now);
 }
 
+/* Its exit may have been lost, and its pid be a stranger's by now. */
+static bool is_same_process(uint32_t pid, uint64_t known_at)
+{
+	struct proc_stat stat;
+
+	return proc_stat((pid_t)pid, &stat) && stat.started <= known_at;
+}
+
+static void free_survey(struct survey *survey)
+{
+	while (survey->count)
+		free((char *)survey->mappings[--survey->count].mapping.path);
+	free(survey->mappings);
+	free(survey->names);
+	free(survey->program);
+	pids_free(&survey->threads);
+}
+
+static char *program_of(uint32_t pid)
+{
+	AUTO_FREE char *link = format("/proc/%u/exe", pid);
+	char path[PATH_MAX];
+	ssize_t size = readlink(link, path, sizeof(path));
+
+	return must(strndup(path, MAX(size, 0)));
+}
+
 int survey_process(struct tracker *tracker, uint32_t pid, uint64_t since)
 {
-	struct survey survey = { tracker, pid, since, clock_now() };
+	AUTO(free_survey) struct survey survey = { tracker, pid, since, clock_now() };
+	struct process *process = processes_find(&tracker->processes, pid);
+	uint64_t known_at = MIN(process ? process->known_at : NEVER, since + 1);
 	int result =
 		snapshot_process((pid_t)pid, survey.now, &(struct task_sink){ collect, &survey });
+	bool is_stranger = since != TIME_BEFORE && !is_same_process(pid, known_at);
 
-	for (size_t i = 0; i < survey.count; i++) {
+	if (process && process->before_loss)
+		survey.program = program_of(pid);
+	if (process && is_stranger && !kill((pid_t)pid, 0))
+		binary_unref(TAKE_PTR(process->jit_map));
+	for (size_t i = 0; i < survey.name_count && !is_stranger; i++)
+		add_thread(&survey, &survey.names[i]);
+	for (size_t i = 0; i < survey.count && !is_stranger; i++) {
 		if (tracker_wants(tracker, &survey.mappings[i].mapping))
 			add_mapping(&survey, i);
 	}
 	drop_ended_threads(&survey);
-	while (survey.count)
-		free((char *)survey.mappings[--survey.count].mapping.path);
-	free(survey.mappings);
-	pids_free(&survey.threads);
 	return result;
 }
 
-void survey_all(struct tracker *tracker, uint64_t since)
+void survey_distrusted(struct tracker *tracker)
 {
 	struct process *process, *following;
 
 	HASH_ITER(hh, tracker->processes.table, process, following) {
-		if (process->pid != KERNEL_PID)
-			survey_process(tracker, process->pid, since);
+		if (process->before_loss)
+			survey_process(tracker, process->pid, process->lost_since);
+	}
+}
+
+struct live_ranges {
+	const struct tracker *tracker;
+	struct range *ranges; /* in order; grown by APPEND */
+	size_t count;
+};
+
+static void add_live_range(void *context, const struct task_event *event)
+{
+	struct live_ranges *live = context;
+
+	if (event->kind == TASK_MAPPING && tracker_wants(live->tracker, &event->mapping))
+		*APPEND(live->ranges, live->count) =
+			(struct range){ event->mapping.start, event->mapping.end };
+}
+
+static int compare_with_range(const void *region, const void *element)
+{
+	const struct mapping *mapping = &((const struct region *)region)->mapping;
+	const struct range *range = element;
+
+	return mapping->end <= range->start ? -1 : mapping->start >= range->end;
+}
+
+static bool is_live(void *context, const struct region *region)
+{
+	const struct live_ranges *live = context;
+
+	return bsearch(region, live->ranges, live->count, sizeof(struct range), compare_with_range);
+}
+
+void survey_forget_unmapped(struct tracker *tracker)
+{
+	if (!TAKE(tracker->processes.some_overgrown, false))
+		return;
+	for (struct process *process = tracker->processes.table; process;
+	     process = process->hh.next) {
+		if (process->pid == KERNEL_PID || !process_is_overgrown(process))
+			continue;
+
+		struct live_ranges live = { tracker };
+		uint64_t now = clock_now();
+
+		snapshot_process((pid_t)process->pid, now,
+				 &(struct task_sink){ add_live_range, &live });
+		if (live.count)
+			processes_filter(&tracker->processes, process, now, is_live, &live);
+		process->live_regions = space_count(process->space);
+		free(live.ranges);
 	}
 }

@@ -10,5 +10,8 @@
  */
 int survey_process(struct tracker *tracker, uint32_t pid, uint64_t since);
 
-/* The same for every process that is known. */
-void survey_all(struct tracker *tracker, uint64_t since);
+/* The same for every process that has lost events. */
+void survey_distrusted(struct tracker *tracker);
+
+/* No source tells of unmapping. This looks for it in the processes that have grown most. */
+void survey_forget_unmapped(struct tracker *tracker);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "record/tracker.h"
 
-#include <poll.h>
 #include <string.h>
 #include <utlist.h>
 
@@ -37,6 +36,7 @@ void tracker_free(struct tracker *tracker)
 static void write_event(struct tracker *tracker, const struct task_event *event)
 {
 	if (writer_is_full(tracker->writer)) {
+		writer_refuse_samples(tracker->writer, NEVER);
 		tracker->unwritten++;
 		tracker->totals.lost++;
 	} else {
@@ -44,18 +44,14 @@ static void write_event(struct tracker *tracker, const struct task_event *event)
 	}
 }
 
-/* With no id, readers would take their symbols from whatever file is at the path. */
-static void write_without_id(struct tracker *tracker, struct task_event event,
-			     const struct binary *binary)
+/* Readers would take their symbols from whatever file is at the path. */
+static void write_marked(struct tracker *tracker, struct task_event event,
+			 const struct binary *binary)
 {
-	bool misleads = binary->path_misleads || binary->outcome == OUTCOME_GONE ||
-			binary->outcome == OUTCOME_CHANGED;
-	bool needs_mark = misleads && !binary->copy_path && !event.mapping.not_elf &&
-			  !text_ends_with(binary->path, DELETED_SUFFIX);
+	bool needs_mark = !event.mapping.not_elf && !text_ends_with(binary->path, DELETED_SUFFIX);
 	AUTO_FREE char *marked = needs_mark ? format("%s" DELETED_SUFFIX, binary->path) : NULL;
 
 	event.mapping.path = marked ?: binary->path;
-	event.mapping.copy_path = binary->copy_path;
 	write_event(tracker, &event);
 }
 
@@ -73,8 +69,8 @@ static bool write_mapping(struct tracker *tracker, struct task_event event,
 	}
 	if (!tracker->resolver)
 		event.mapping.id = (struct build_id){ 0 };
-	if (binary && !binary->id.size)
-		write_without_id(tracker, event, binary);
+	if (binary && binary->path_misleads)
+		write_marked(tracker, event, binary);
 	else
 		write_event(tracker, &event);
 	return true;
@@ -136,7 +132,7 @@ void tracker_add_mapping(struct tracker *tracker, const struct task_event *event
 	memcpy(waiting->origins, origins, sizeof(waiting->origins));
 	DL_APPEND(tracker->waiting, waiting);
 	if (++tracker->waiting_count >= MAX_WAITING)
-		tracker_settle(tracker);
+		tracker_settle(tracker, NEVER);
 }
 
 /* The binary whose text was where a mapping with no id now is. */
@@ -175,6 +171,23 @@ void tracker_take(void *context, const struct task_event *event)
 		tracker_add_mapping(tracker, event, event->time,
 				    (struct origin[MAX_ORIGINS]){ find_origin(tracker, event) });
 	}
+}
+
+void tracker_blank(struct tracker *tracker, uint32_t pid, uint64_t start, uint64_t end,
+		   uint64_t time)
+{
+	const struct task_event event = {
+		.kind = TASK_MAPPING,
+		.pid = pid,
+		.tid = pid,
+		.time = time,
+		.mapping = { start, end, .prot = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE,
+			     .path = LOST_NAME },
+	};
+
+	processes_insert(&tracker->processes, processes_get(&tracker->processes, pid),
+			 &(struct region){ event.mapping, time });
+	write_event(tracker, &event);
 }
 
 /* The region that a waiting mapping made, unless another has replaced it since. */
@@ -271,13 +284,11 @@ static bool advance(struct tracker *tracker, struct waiting *waiting, uint64_t n
 }
 
 /* With `now` at NEVER, nothing waits for a retry. */
-static uint64_t advance_all(struct tracker *tracker, uint64_t now)
+static uint64_t advance_all(struct tracker *tracker, uint64_t drained, uint64_t now)
 {
-	struct channel *channel = resolver_channel(tracker->resolver);
 	struct waiting *waiting, *following;
-	uint64_t due = NEVER;
+	uint64_t due = resolver_advance(tracker->resolver, drained);
 
-	channel_poll(channel);
 	DL_FOREACH_SAFE(tracker->waiting, waiting, following) {
 		if (!advance(tracker, waiting, now)) {
 			due = waiting->retry_at > now ? MIN(due, waiting->retry_at) : due;
@@ -290,23 +301,30 @@ static uint64_t advance_all(struct tracker *tracker, uint64_t now)
 			binary_unref(waiting->origins[i].binary);
 		free(waiting);
 	}
-	return MIN(due, channel_deadline(channel));
+	return MIN(due, client_deadline(resolver_client(tracker->resolver)));
 }
 
-uint64_t tracker_advance(struct tracker *tracker)
+uint64_t tracker_advance(struct tracker *tracker, uint64_t drained)
 {
-	if (tracker->unwritten && !writer_is_full(tracker->writer) && !tracker->waiting) {
+	if (tracker->unwritten && !writer_is_full(tracker->writer)) {
 		writer_add_lost_mappings(tracker->writer, TAKE(tracker->unwritten, 0));
-		tracker_replay(tracker, clock_now());
+		writer_refuse_samples(tracker->writer, drained);
+		tracker_replay(tracker, drained);
 	}
-	return tracker->resolver ? advance_all(tracker, clock_now()) : NEVER;
+	return tracker->resolver ? advance_all(tracker, drained, clock_now()) : NEVER;
 }
 
-void tracker_settle(struct tracker *tracker)
+bool tracker_settle(struct tracker *tracker, uint64_t deadline)
 {
-	for (uint64_t due; tracker->resolver && (due = advance_all(tracker, NEVER)) != NEVER;)
-		poll(&(struct pollfd){ channel_fd(resolver_channel(tracker->resolver)), POLLIN }, 1,
-		     clock_timeout(due));
+	while (tracker->waiting) {
+		uint64_t due = advance_all(tracker, NEVER, NEVER);
+
+		if (tracker->waiting && clock_now() >= deadline)
+			return false;
+		if (tracker->waiting)
+			client_wait(resolver_client(tracker->resolver), MIN(due, deadline));
+	}
+	return true;
 }
 
 uint64_t tracker_oldest_waiting(const struct tracker *tracker)
@@ -328,7 +346,8 @@ static void replay_region(void *context, const struct region *region)
 	struct replay *replay = context;
 
 	replay->event.mapping = region->mapping;
-	write_mapping(replay->tracker, replay->event, region->binary);
+	if (outcome_of(region->binary) != OUTCOME_PENDING)
+		write_mapping(replay->tracker, replay->event, region->binary);
 }
 
 void tracker_replay(struct tracker *tracker, uint64_t time)

@@ -38,11 +38,18 @@ bool tracker_wants(const struct tracker *tracker, const struct mapping *mapping)
 void tracker_add_mapping(struct tracker *tracker, const struct task_event *event, uint64_t stamp,
 			 const struct origin origins[MAX_ORIGINS]);
 
-/* Writes what has become ready. Returns when it should be called again, or NEVER. */
-uint64_t tracker_advance(struct tracker *tracker);
+/* From `time` on, samples in a range of a process get no name. */
+void tracker_blank(struct tracker *tracker, uint32_t pid, uint64_t start, uint64_t end,
+		   uint64_t time);
 
-/* Waits until all that was taken is written. */
-void tracker_settle(struct tracker *tracker);
+/*
+ * Writes what has become ready, once every event up to `drained` has been taken. Returns when it
+ * should be called again, or NEVER.
+ */
+uint64_t tracker_advance(struct tracker *tracker, uint64_t drained);
+
+/* Waits until all that was taken is written, and returns whether that came before the deadline. */
+bool tracker_settle(struct tracker *tracker, uint64_t deadline);
 
 /* The time of the oldest mapping that is not yet written, or NEVER. */
 uint64_t tracker_oldest_waiting(const struct tracker *tracker);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * Preloaded, it fails write number $FAIL_WRITE to the recording; with $FAIL_PARTLY, after half of
- * an append has been written. It says "injected" on stdout when it does.
+ * an append has been written. It says "injected" on stdout when it does. Writes to a path with
+ * $STALL_WRITES in it wait until there is a file called "go on".
  */
 #include <errno.h>
 #include <stdatomic.h>
@@ -16,12 +17,16 @@ static atomic_int count;
 
 static bool is_doomed(int fd)
 {
-	const char *number = getenv("FAIL_WRITE");
+	const char *number = getenv("FAIL_WRITE"), *stalled = getenv("STALL_WRITES");
 	char link[64], path[4096] = "";
 
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	if (!number || readlink(link, path, sizeof(path) - 1) < 0 ||
-	    !(strstr(path, "/.bidrec-") || strstr(path, "/out")) || ++count != atoi(number))
+	if (readlink(link, path, sizeof(path) - 1) < 0)
+		return false;
+	while (stalled && strstr(path, stalled) && access("go on", F_OK))
+		usleep(10000);
+	if (!number || !(strstr(path, "/.bidrec-") || strstr(path, "/out")) ||
+	    ++count != atoi(number))
 		return false;
 	syscall(SYS_write, STDOUT_FILENO, "injected\n", 9);
 	return true;

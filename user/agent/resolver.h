@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Gives each mapped file its id, and has it stored once a sample can need it. */
+#pragma once
+
+#include "agent/client.h"
+#include "agent/omissions.h"
+
+/* One version of one file, as some mappings saw it. */
+struct binary {
+	struct call call;
+	enum outcome outcome;
+	struct build_id id;
+	uint64_t base;	  /* to take from the offsets of its mappings */
+	const char *path; /* as it was mapped */
+	bool path_misleads;
+
+	/* The rest is the resolver's. */
+	UT_hash_handle hh;
+	struct binary *next_unconfirmed;
+	struct resolver *resolver;
+	struct request *request;
+	size_t references;
+	uint64_t first_mapped, asked, answered, last_used;
+	enum outcome unconfirmed_outcome;
+	int omitted[STORE_ROLES]; /* why an id could not be derived */
+	bool runs, not_elf, was_found, mapped_again, staged, wanted, kept;
+	uint8_t key[];
+};
+
+/* A comparison of a process's memory with a binary's text. */
+struct text_check {
+	struct call call;
+	bool pending;
+	struct range matched;
+};
+
+struct resolver;
+
+/* With `whole_machine`, what was running before is mostly idle, and is not copied in advance. */
+MUST_CHECK struct error *resolver_create(const struct agent_settings *settings, bool whole_machine,
+					 struct resolver **resolver);
+void resolver_destroy(struct resolver *resolver);
+struct client *resolver_client(struct resolver *resolver);
+
+/*
+ * The binary of a mapping, with a reference for the caller, or NULL if it cannot have one. Its
+ * outcome stays pending until resolver_advance() has the answer. It can be stored only if `runs`:
+ * if its code is run, and it is not merely read.
+ */
+struct binary *resolver_get(struct resolver *resolver, const struct task_event *event, bool runs);
+
+/* Stands for the map file of a process's JIT; NULL if there is no bundle to keep it in. */
+struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid);
+
+/* These three do nothing for NULL. */
+struct binary *binary_ref(struct binary *binary);
+void binary_unref(struct binary *binary);
+void binary_keep(struct binary *binary);
+
+static inline bool binary_is_elf(const struct binary *binary)
+{
+	return binary && binary->outcome <= OUTCOME_NO_NOTE;
+}
+
+/* Asks whether the memory that `event` maps holds the text of `binary`, last mapped as `loaded`. */
+void resolver_compare(struct binary *binary, const struct range *loaded,
+		      const struct task_event *event, struct text_check *check);
+
+/*
+ * Takes in the agent's answers. Every mapping up to `drained` has been passed to resolver_get().
+ * Returns when it should be called again, or NEVER.
+ */
+uint64_t resolver_advance(struct resolver *resolver, uint64_t drained);
+
+/* Forgets binaries that have long been out of use. */
+void resolver_tidy(struct resolver *resolver);
+
+/* How many requests have gone to the agent. */
+uint64_t resolver_activity(const struct resolver *resolver);
+
+const struct omissions *resolver_omissions(const struct resolver *resolver, enum store_role role);

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "agent/server.h"
+
+#include <linux/capability.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include "agent/identify.h"
+#include "agent/moved_text.h"
+#include "agent/same_file.h"
+#include "agent/workqueue.h"
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/progress.h"
+
+/* Each file system has a second queue for long work, so that no short-lived file waits behind it.
+ */
+#define SLOW_QUEUE (1ULL << 32)
+
+/* None of these opens a file that its permissions deny. They reach map_files, and clone mounts. */
+#define KEPT_CAPABILITIES                                                                          \
+	(CAPABILITY(CAP_CHECKPOINT_RESTORE) | CAPABILITY(CAP_SYS_ADMIN) |                          \
+	 CAPABILITY(CAP_SYS_CHROOT) | CAPABILITY(CAP_SYSLOG))
+
+struct agent {
+	int socket;
+	struct agent_state *state;
+	struct stores stores;
+	struct workqueue *workqueue;
+	struct staging *staging;
+};
+
+struct task {
+	struct job job;
+	struct agent *agent;
+	/* Returns whether it has set another step, for the slow queue. */
+	bool (*step)(struct task *task);
+	struct request *request;
+	struct located *located; /* or NULL */
+	struct build_id id;
+};
+
+static void free_task(struct task *task)
+{
+	if (task->located)
+		located_close(task->located);
+	free(task->located);
+	free(task->request);
+	free(task);
+}
+
+static void answer(const struct task *task, struct reply *reply, const char *debug_path)
+{
+	AUTO_BUFFER struct buffer message = { 0 };
+
+	reply->token = task->request->token;
+	reply->operation = task->request->operation;
+	reply->queue = request_queue(task->request);
+	buffer_add(&message, reply, sizeof(*reply));
+	buffer_add(&message, debug_path, strnlen(debug_path, PATH_MAX));
+	buffer_add_zeros(&message, 1);
+	send(task->agent->socket, message.data, message.size, MSG_NOSIGNAL);
+}
+
+static bool continue_with(struct task *task, bool (*step)(struct task *task))
+{
+	task->step = step;
+	return true;
+}
+
+static bool is_small(const struct task *task)
+{
+	return (uint64_t)task->located->file.status.st_size <= LARGEST_IN_MEMORY;
+}
+
+static bool stage(struct task *task)
+{
+	struct staged staged =
+		keep_prepare(&task->agent->stores, task->request, &task->id, &task->located->file);
+
+	staging_put(task->agent->staging, task->request->token, &staged);
+	return false;
+}
+
+static bool name_file(struct task *task)
+{
+	struct reply reply = { 0 };
+
+	locate_embedded(task->request, task->located);
+	identify(&task->agent->stores, task->request, task->located, &reply);
+	answer(task, &reply, "");
+	task->id = reply.id;
+	return task->request->stage && reply.id.size && task->located->file.fd >= 0 && stage(task);
+}
+
+static bool find_file(struct task *task)
+{
+	task->located = NEW(struct located);
+	locate(task->request, task->located);
+	if (task->located->file.fd >= 0 &&
+	    (task->located->outcome == OUTCOME_PENDING || !is_small(task)))
+		return continue_with(task, name_file);
+	return name_file(task);
+}
+
+static bool find_jit_folder(struct task *task)
+{
+	struct staged staged = keep_prepare_jit_map(task->request);
+
+	staging_put(task->agent->staging, task->request->token, &staged);
+	answer(task, &(struct reply){ .outcome = OUTCOME_NOT_ELF }, "");
+	return false;
+}
+
+static bool compare(struct task *task)
+{
+	AUTO_LOCATED struct located located;
+	struct reply reply = { 0 };
+
+	locate(task->request, &located);
+	locate_embedded(task->request, &located);
+	if (located.file.fd >= 0)
+		reply.matched = moved_text_match(task->request, &located);
+	answer(task, &reply, "");
+	return false;
+}
+
+static bool keep(struct task *task)
+{
+	const struct stores *stores = &task->agent->stores;
+	const struct request *request = task->request;
+	AUTO_STAGED struct staged staged = staging_take(task->agent->staging, request->token);
+	struct keep_result result = { 0 };
+	struct reply reply = { 0 };
+
+	if (request->operation == OP_RELEASE)
+		return false;
+	if (request->subject == SUBJECT_JIT_MAP)
+		result = keep_jit_map(stores, request, &staged);
+	else if (request->subject != SUBJECT_FILE)
+		result = keep_system(stores, request);
+	else if (!staged.is_stored)
+		result = keep_file(stores, request, &request->id, &staged.files);
+	memcpy(reply.omitted, result.omitted, sizeof(reply.omitted));
+	answer(task, &reply, result.debug_path ?: "");
+	free(result.debug_path);
+	return false;
+}
+
+/* A keep passes both queues, so that it comes after its file was staged in either. */
+static bool begin(struct task *task)
+{
+	const struct request *request = task->request;
+
+	if (request->operation == OP_COMPARE)
+		return compare(task);
+	if (request->operation != OP_IDENTIFY)
+		return continue_with(task, keep);
+	return request->subject == SUBJECT_FILE ? find_file(task) : find_jit_folder(task);
+}
+
+static void run_task(struct job *job)
+{
+	struct task *task = (struct task *)job;
+	struct agent *agent = task->agent;
+	uint32_t queue = request_queue(task->request);
+
+	progress_report_to(&agent->state->progress[queue % PROGRESS_COUNTERS]);
+	while (task->step(task)) {
+		if (workqueue_add(agent->workqueue, SLOW_QUEUE | queue, job))
+			return;
+	}
+	progress_note();
+	free_task(task);
+}
+
+static void accept_request(struct agent *agent, const struct request *request, size_t size)
+{
+	struct task *task = NEW(struct task);
+
+	*task = (struct task){ .job.run = run_task,
+			       .agent = agent,
+			       .step = begin,
+			       .request = memcpy(must(malloc(size)), request, size) };
+	/* A request that is dropped here is one that the recorder times out. */
+	if (!workqueue_add(agent->workqueue, request_queue(request), &task->job))
+		free_task(task);
+}
+
+static uint64_t total_progress(const struct agent *agent)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < PROGRESS_COUNTERS; i++)
+		total += agent->state->progress[i];
+	return total;
+}
+
+static void finish_tasks(const struct agent *agent)
+{
+	uint64_t before;
+
+	do
+		before = total_progress(agent);
+	while (workqueue_wait(agent->workqueue, ANSWER_TIMEOUT) && total_progress(agent) != before);
+}
+
+static void open_stores(struct agent *agent, const struct agent_settings *settings)
+{
+	struct stores *stores = &agent->stores;
+
+	stores->index =
+		index_create(settings->directories[STORE_CACHE], !settings->cache_is_read_only,
+			     &agent->state->stores[STORE_CACHE]);
+	for (int role = 0; role < STORE_ROLES; role++)
+		stores->by_role[role] = (struct store){
+			.directory = settings->directories[role],
+			.writable = agent_fills(settings, role),
+			.limit = settings->store_limit,
+			.state = &agent->state->stores[role],
+			.index = stores->index,
+		};
+}
+
+static bool take_owners_rights(const struct user *owner)
+{
+	if (has_file_privileges())
+		limit_capabilities(KEPT_CAPABILITIES);
+	return !owner || !user_become(owner, KEPT_CAPABILITIES);
+}
+
+void agent_run(int socket, const struct agent_settings *settings, struct agent_state *state)
+{
+	struct agent agent = { socket, state, .workqueue = workqueue_create(),
+			       .staging = staging_create() };
+	struct request *request = must(malloc(MESSAGE_MAX));
+	struct rusage usage;
+	ssize_t size;
+
+	if (!take_owners_rights(settings->owner))
+		_exit(EXIT_BIDREC_FAILED);
+	watch_mounts();
+	open_stores(&agent, settings);
+	while ((size = recv(socket, request, MESSAGE_MAX, 0)) > 0 && request->token)
+		accept_request(&agent, request, size);
+	/* With no last word, the recorder was killed, and what it asked for is still worth storing.
+	 */
+	if (size <= 0)
+		finish_tasks(&agent);
+	getrusage(RUSAGE_SELF, &usage);
+	state->peak_memory = usage.ru_maxrss * KIB;
+	_exit(0);
+}
