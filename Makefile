@@ -8,6 +8,7 @@ CLANG ?= clang
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
 # Ubuntu's own bpftool and perf are wrappers that need the package of the running kernel.
 PERF ?= $(firstword $(wildcard /usr/lib/linux-tools/*/perf) perf)
+PERF_PATH = $(if $(findstring /,$(PERF)),$(dir $(PERF)):)$$PATH
 PYTHON ?= /usr/bin/python3
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -23,7 +24,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBIDREC_VERSION='"$(VERSION)"' -DBIDRE
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fstack-protector-strong \
 	$(CPPFLAGS) $(CFLAGS)
 LINK = $(COMPILE) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
-LIBS := -lelf -ljson-c $(if $(filter 1,$(ZSTD)),-lzstd) -llzma -lz -lm
+LIBS := -lelf -ljson-c $(if $(filter 1,$(ZSTD) $(STATIC)),-lzstd) -llzma -lz -lm
 
 SOURCES := $(filter-out user/perfdata/compress$(if $(filter 1,$(ZSTD)),_none).c,$(wildcard user/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
@@ -46,7 +47,7 @@ $(O)/bidrec: $(O)/user/main.o $(O)/libbidrec.a
 $(O)/libbidrec.a: $(OBJECTS)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
-$(O)/%.o: %.c $(O)/flags
+$(O)/%.o: %.c $(O)/flags | $(O)/bpf/tools
 	$(call say,CC,$<)
 	$(Q)mkdir -p $(@D) && $(COMPILE) -MMD -MP -c -o $@ $<
 
@@ -58,7 +59,8 @@ $(O)/flags: FORCE
 demo:
 	$(Q)$(SUBMAKE) all
 	$(O)/bidrec -o $(O)/demo.data -- $(CC) $(SOURCE_FLAGS) -O3 -fsyntax-only $(SOURCES)
-	$(Q)$(PERF) report -i $(O)/demo.data --stdio --percent-limit 0.3 | grep -v '^$$' | head -n 30
+	$(Q)PATH="$(PERF_PATH)" $(O)/bidrec report -i $(O)/demo.data --stdio --percent-limit 0.3 >$(O)/demo.txt
+	$(Q)grep -v '^$$' $(O)/demo.txt | head -n 30
 
 clean:
 	$(Q)rm -rf $(O)

@@ -7,7 +7,14 @@ BPF_SOURCE_FLAGS := -target bpf -std=gnu11 -D__TARGET_ARCH_$(firstword $(subst -
 	-Ivmlinux -Iinclude -idirafter /usr/include/$(TRIPLET) -idirafter /usr/$(TRIPLET)/include
 SKELETONS := $(patsubst %.bpf.c,$(O)/%.skel.h,$(wildcard bpf/*.bpf.c))
 
-$(O)/bpf/%.bpf.o: bpf/%.bpf.c
+# The oldest that are known to build bidrec, which are Debian 12's but for clang.
+OLDEST_TOOLS := clang:13 libbpf:1.1 bpftool:7.1
+
+$(O)/bpf/tools: FORCE
+	$(Q)mkdir -p $(@D) && bpf/check-tools '$(CLANG)' '$(BPFTOOL)' $(OLDEST_TOOLS) >$@.new && \
+		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+
+$(O)/bpf/%.bpf.o: bpf/%.bpf.c $(O)/bpf/tools
 	$(call say,BPF,$<)
 	$(Q)mkdir -p $(@D) && $(CLANG) $(BPF_SOURCE_FLAGS) $(WARNINGS) -Wno-unused-parameter -O2 -g \
 		-mcpu=v3 -fdebug-prefix-map=$(CURDIR)=. -MMD -MP -c -o $@ $<

@@ -109,8 +109,10 @@ __noinline int learn_file(struct elf_scan *scan, __u64 pages, struct ring_mappin
 		return false;
 
 	struct known_file fresh = { scan->layout, mapping->sketch, mapping->head.time };
+	/* Linux 6.1 takes no key from a global function's argument. */
+	typeof(mapping->file) key = mapping->file;
 
-	bpf_map_update_elem(&known_files, &mapping->file, &fresh, BPF_ANY);
+	bpf_map_update_elem(&known_files, &key, &fresh, BPF_ANY);
 	return true;
 }
 

@@ -16,6 +16,7 @@
 #define VM_EXEC 0x4
 #define VM_MAYSHARE 0x80
 #define VM_HUGETLB 0x400000
+#define PROT_READ 0x1
 #define PROT_EXEC 0x4
 #define READ_IMPLIES_EXEC 0x400000
 #define S_IFMT 0170000
@@ -104,18 +105,30 @@ static __always_inline struct mount *mount_of(__u64 vfsmount)
  */
 static __always_inline struct dentry *file_user_path(struct file *file, __u64 *vfsmount)
 {
-	struct backing_file *backing = KERNEL(struct backing_file, file);
 	struct dentry *dentry = READ(file, f_path.dentry);
 
 	*vfsmount = (__u64)READ(file, f_path.mnt);
+	/* The verifier refuses a cast to a type that the kernel lacks, unless it is never reached.
+	 */
+	if (!bpf_core_field_exists(struct backing_file, user_path))
+		return dentry;
 
+	struct backing_file *backing = KERNEL(struct backing_file, file);
 	struct mount *mount = mount_of(*vfsmount);
 
-	if (!bpf_core_field_exists(backing->user_path) ||
-	    (long)READ(mount, mnt_ns) != MNT_NS_INTERNAL || READ(dentry, d_parent) == dentry)
+	if ((long)READ(mount, mnt_ns) != MNT_NS_INTERNAL || READ(dentry, d_parent) == dentry)
 		return dentry;
 	*vfsmount = (__u64)READ(backing, user_path.mnt);
 	return READ(backing, user_path.dentry);
+}
+
+/*
+ * Up to Linux 6.13, their second argument is the path of a cgroup, which the kernel builds under a
+ * global lock for every process of the machine.
+ */
+static __always_inline bool lock_tracepoints_have_path(void)
+{
+	return bpf_core_field_exists(struct trace_event_raw_mmap_lock, __data_loc_memcg_path);
 }
 
 /* The system call that the current task is in. */
@@ -123,7 +136,8 @@ struct call {
 	enum {
 		CALL_OTHER,
 		CALL_MPROTECT,
-		CALL_MREMAP
+		CALL_MREMAP,
+		CALL_MAP_VDSO
 	} kind;
 	__u64 address, end, prot;
 };
@@ -139,6 +153,7 @@ static __always_inline void current_call(struct call *call)
 	__u32 number = regs->orig_ax & ~x32_bit;
 	bool mprotect = compat ? number == 125 || number == 380 : number == 10 || number == 329;
 	bool mremap = number == (compat ? 163 : 25);
+	bool map_vdso = number == (compat ? 384 : 158); /* arch_prctl */
 	__u64 bx = regs->bx, cx = regs->cx, di = regs->di, si = regs->si;
 
 	call->address = compat ? (__u32)bx : di;
@@ -149,7 +164,7 @@ static __always_inline void current_call(struct call *call)
 	bool compat = task->thread_info.flags & tif_32bit;
 	__u32 number = regs->syscallno;
 	bool mprotect = compat ? number == 125 || number == 394 : number == 226 || number == 288;
-	bool mremap = number == (compat ? 163 : 216);
+	bool mremap = number == (compat ? 163 : 216), map_vdso = false;
 
 	call->address = regs->orig_x0 & untagged;
 	call->end = call->address + regs->regs[1];
@@ -157,5 +172,8 @@ static __always_inline void current_call(struct call *call)
 #else
 #error "bidrec knows the system calls of x86-64 and arm64"
 #endif
-	call->kind = mprotect ? CALL_MPROTECT : mremap ? CALL_MREMAP : CALL_OTHER;
+	call->kind = mprotect	? CALL_MPROTECT
+		     : mremap	? CALL_MREMAP
+		     : map_vdso ? CALL_MAP_VDSO
+				: CALL_OTHER;
 }

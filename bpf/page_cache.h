@@ -55,7 +55,7 @@ static __always_inline bool read_cached(__u64 pages, __u64 offset, void *to, __u
 {
 	__u64 index = offset >> settings.page_shift;
 
-	if (!state.page_base || (offset + size - 1) >> settings.page_shift != index)
+	if (!state.reads_files || (offset + size - 1) >> settings.page_shift != index)
 		return false;
 
 	__u64 found = find_folio(pages, index);

@@ -9,24 +9,74 @@
 #define MAX_GIGABYTES 65536
 
 struct page_search {
-	__u64 near, position, contents[2];
+	__u64 position, contents[2]; /* of the probe */
+	__u64 near;		     /* where the search starts */
+	__u64 mm, pgd;
 };
 
+/* 0, -1, 1, -2, 2... */
+static __always_inline __s64 outwards(__u32 attempt)
+{
+	return attempt % 2 ? -(__s64)(attempt / 2 + 1) : attempt / 2;
+}
+
+static __always_inline bool try_base(const struct page_search *search, __u64 base)
+{
+	__u64 at = base + search->position;
+
+	if (read_word(at) == search->contents[0] && read_word(at + 8) == search->contents[1]) {
+		state.page_base = base;
+		state.reads_files = true;
+	}
+	return state.reads_files;
+}
+
+static __always_inline __u64 pages_of_a_gigabyte(void)
+{
+	return (GIGABYTE >> settings.page_shift) * bpf_core_type_size(struct page);
+}
+
 /*
- * The bases of the page array and of the map of memory are multiples of a gigabyte, so the probe's
- * contents can be at one place in each. The search starts at an address that is in that map and
- * goes outwards. The kernel's variables would say the same, but many kernels hide their addresses.
+ * The bases of the page array and of the map of memory are multiples of a gigabyte. The kernel's
+ * variables would give them, but many kernels hide their addresses. On x86-64, the struct page of a
+ * top page table points to its mm, so it can be found by reading nothing but the page array.
  */
+__attribute__((unused)) static long try_page_table(__u32 attempt, struct page_search *search)
+{
+	__u64 page = search->near + outwards(attempt) * pages_of_a_gigabyte(), words[8];
+	__u64 found = 0;
+
+	if (bpf_probe_read_kernel(words, sizeof(words), (void *)page))
+		return 0;
+	for (int i = 0; i < 8; i++)
+		found |= ~((words[i] ^ search->mm) | -(words[i] ^ search->mm)) >> 63;
+	return loop_while(!found || !try_base(search, search->pgd - folio_position(page)));
+}
+
+/* Elsewhere, the probe's contents can be at one place in each gigabyte. */
 static long try_gigabyte(__u32 attempt, struct page_search *search)
 {
-	__u64 distance = (attempt + 1) / 2 * GIGABYTE;
-	__u64 at =
-		search->near + search->position % GIGABYTE + (attempt % 2 ? -distance : distance);
+	return loop_while(!try_base(search, search->near + outwards(attempt) * GIGABYTE));
+}
 
-	if (read_word(at) != search->contents[0] || read_word(at + 8) != search->contents[1])
-		return 0;
-	state.page_base = at - search->position;
-	return 1;
+static __always_inline void find_page_base(const struct ring_probe *probe, __u64 folio)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct mm_struct *mm = BPF_CORE_READ(task, mm);
+	struct page_search search = { .position = folio_position(folio),
+				      .contents = { probe->contents[0], probe->contents[1] },
+				      .mm = (__u64)mm };
+
+	bpf_core_read(&search.pgd, sizeof(search.pgd), &mm->pgd);
+#ifdef __TARGET_ARCH_x86_64
+	search.near =
+		folio - folio % pages_of_a_gigabyte() +
+		(search.pgd % GIGABYTE >> settings.page_shift) * bpf_core_type_size(struct page);
+	bpf_loop(2 * MAX_GIGABYTES, try_page_table, &search, 0);
+#endif
+	search.near = search.pgd / GIGABYTE * GIGABYTE - search.position / GIGABYTE * GIGABYTE;
+	if (!state.reads_files && probe->may_read_any_memory)
+		bpf_loop(2 * MAX_GIGABYTES, try_gigabyte, &search, 0);
 }
 
 /* Fails if this kernel's VMA tree is not as find_vma() expects. */
@@ -37,14 +87,12 @@ int start(struct ring_probe *probe)
 	struct pid *pid = BPF_CORE_READ((struct task_struct *)task, thread_pid);
 	struct vm_area_struct *vma = (void *)find_vma(address);
 	__u64 folio = find_folio((__u64)BPF_CORE_READ(vma, vm_file, f_mapping), 0);
-	struct page_search search = { task - task % GIGABYTE,
-				      folio_position(folio),
-				      { probe->contents[0], probe->contents[1] } };
 	__u32 number;
 
 	state.pid_level = BPF_CORE_READ(pid, level);
 	read_upid(pid, state.pid_level, &number, &state.pid_namespace);
+	probe->lock_hook_is_costly = lock_tracepoints_have_path();
 	if (folio && settings.read_ids)
-		bpf_loop(2 * MAX_GIGABYTES, try_gigabyte, &search, 0);
+		find_page_base(probe, folio);
 	return BPF_CORE_READ(vma, vm_start) != address;
 }

@@ -101,17 +101,20 @@ struct ring_state {
 	__u32 pid_level;  /* of the recorder's pid namespace */
 	__u64 pid_namespace;
 	__u64 storing_tasks; /* how many have changed a VMA that is not yet reported */
-	__u64 page_base;     /* see page_cache.h; 0 if BPF cannot read files */
+	__u64 page_base;     /* see page_cache.h */
+	__u64 reads_files;   /* whether that was found */
 };
 
 /* A page of a file that the loader has mapped, for BPF to check its view of the kernel against. */
 struct ring_probe {
 	__u64 address;
 	__u64 contents[2];
+	__u32 may_read_any_memory;
+	__u32 lock_hook_is_costly; /* the answer: see lock_tracepoints_have_path() */
 };
 
 _Static_assert(sizeof(struct ring_mapping) == 88, "no padding");
 _Static_assert(sizeof(struct ring_elf_mapping) == 112, "no padding");
 _Static_assert(sizeof(struct ring_task) == 40, "no padding");
 _Static_assert(sizeof(struct ring_settings) == 16, "no padding");
-_Static_assert(sizeof(struct ring_state) == 48, "no padding");
+_Static_assert(sizeof(struct ring_state) == 56, "no padding");

@@ -39,7 +39,7 @@ def scratch(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    for name in ("DEBUGINFOD_URLS", "PERF_BUILDID_DIR"):
+    for name in ("DEBUGINFOD_URLS", "PERF_CONFIG", "SUDO_UID"):
         monkeypatch.delenv(name, raising=False)
     yield
     harness.end_started_processes()

@@ -49,6 +49,7 @@ struct ma_state {
 
 struct mm_struct {
 	struct maple_tree mm_mt;
+	void *pgd;
 	unsigned long start_brk, brk, start_stack;
 };
 
@@ -183,6 +184,10 @@ struct file {
 	struct path f_path;
 	struct inode *f_inode;
 	struct address_space *f_mapping;
+};
+
+struct trace_event_raw_mmap_lock {
+	__u32 __data_loc_memcg_path;
 };
 
 struct backing_file {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, NOBODY, ROOT, SOURCE, SPIN, STEPS, as_nobody, build_id, mappings,
+from harness import (BIDREC, NOBODY, ROOT, SOURCE, SPIN, STEPS, as_nobody, build_id, perf,
                      record, recorder, run, samples, start, summary, symbols)
 
 pytestmark = [pytest.mark.root, pytest.mark.usefixtures("public")]
@@ -115,9 +115,11 @@ def test_modules():
            "mount -t overlay none -o lowerdir=/usr,upperdir=upper,"
            "workdir=work merged && find merged/lib/python3 -ls >/dev/null && "
            f"{STEPS} many=20000")
-    module, = (m for m in mappings() if m.pid == -1 and "overlay" in m.path)
-    run("sh", "-c", 'case $0 in *.xz) xz -dc "$0";; *) cat "$0";; esac >module', module.path)
-    assert module.id == build_id("module")
+    (recorded, path), = re.findall(r"(\w+) +(.*overlay.ko.*)", perf("buildid-list"))
+    run("sh", "-c", 'case $0 in *.xz) xz -dc "$0";; *) cat "$0";; esac >module', path)
+    assert recorded == build_id("module")
+    stored = Path(".debug/.build-id", recorded[:2], recorded[2:], "elf")
+    assert stored.exists() == path.endswith(".ko") and not summary()["store"]["left_out"]
     assert any(sample.symbol.startswith("ovl_") for sample in samples())
     without_kcore = run("unshare", "--mount", "sh", "-c", "mount --bind /dev/null /proc/kcore && "
                         "perf script -i perf.data -F ip,sym,dso").stdout

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import (BIDREC, SPIN, STEPS, WORKLOADS, attach, build_id, finish, hottest, mappings,
-                     pause, perf, record, recorder, release, run, samples, stacks, start,
-                     start_paused, start_recorder, stop, summary, symbols, wait_for)
+from harness import (BIDREC, SLOWNESS, SPIN, STEPS, WORKLOADS, attach, build_id, children, finish,
+                     hot_names, hottest, mappings, pause, perf, record, recorder, release, run,
+                     samples, stacks, start, start_paused, start_recorder, stop, summary, symbols,
+                     wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 
@@ -58,6 +59,27 @@ def test_attach_to_several_until_a_command_ends():
                     "sh", "-c", "sleep 0.5; exit 3", status=3)
     assert result["ended_by"] == "command"
     assert {sample.pid for sample in samples()} == {target.pid for target in targets}
+
+
+@pytest.mark.main
+@pytest.mark.parametrize("option", [[], ["--new-children-only"]])
+def test_attach_takes_running_descendants(source, option):
+    """As with a database server, the workers are older than the recording."""
+    server = start("sh", "-c", f"sh -c '{WORKLOADS}/alpha 1000000; true' & exec {SPIN} 1000000")
+    wait_for(lambda: any(map(children, children(server.pid))))
+    result = record(*option, "--duration", 0.5 * SLOWNESS, "-p", server.pid)
+    assert hot_names() == ({"spin"} if option else {"spin", "alpha"})
+    assert result["ended_by"] == "duration" and server.poll() is None
+
+
+def test_attach_to_an_ancestor_leaves_the_recorder_out(source):
+    run("sh", "-c", f'{SPIN} 300 & "$@" --duration 1 -p $$; wait', "-", *recorder())
+    assert "spin" in hot_names()
+    assert not [m for m in mappings() if m.pid != -1 and m.path == str(BIDREC)]
+
+
+def test_duration_ends_a_command():
+    assert record("--duration", "300 MS", SPIN, 1000000)["ended_by"] == "duration"
 
 
 def test_nothing_of_other_processes():
@@ -256,7 +278,7 @@ def test_a_signal_gives_a_complete_file(number):
     process = start_recorder(STEPS, f"load={LIBA}", "spin=100", "pause")
     pause(process)
     process.send_signal(number)
-    assert process.wait() == 128 + number
+    assert process.wait() == -number
     assert hottest() == "hot_liba" and build_id(LIBA) in perf("buildid-list")
 
 
@@ -286,7 +308,7 @@ def test_status_line_on_a_terminal():
     wait_for(lambda: seen.extend(os.read(ours, 1000)) or re.search(
         rb"\r.*s, [1-9]\d* samples, \d+ mappings, [\d.]+ \w+, 0 lost", seen))
     process.terminate()
-    assert process.wait() == 143
+    assert process.wait() == -signal.SIGTERM
 
 
 def test_record_is_the_default_command():

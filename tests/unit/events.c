@@ -43,6 +43,15 @@ TEST(a_group_is_repeated_whole)
 	assert_string_equal(list.events[2].group_name, "pair");
 }
 
+TEST(chosen_cpus_need_only_their_own_kind)
+{
+	AUTO_EVENTS struct event_list list = parse("cycles,cpu-clock");
+
+	event_list_keep_for(&list, &(struct cpus){ .bits = { 1 } });
+	assert_int_equal(list.count, 2);
+	assert_string_equal(list.events[0].name, "cpu_core/cycles/");
+}
+
 TEST(terms)
 {
 	AUTO_EVENTS struct event_list list =
@@ -79,4 +88,4 @@ TEST(mistakes)
 
 RUN_TESTS(cmocka_unit_test(a_hardware_event_counts_on_both_kinds_of_core),
 	  cmocka_unit_test(a_group_is_repeated_whole), cmocka_unit_test(terms),
-	  cmocka_unit_test(mistakes))
+	  cmocka_unit_test(chosen_cpus_need_only_their_own_kind), cmocka_unit_test(mistakes))

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """Unpacks Debian packages of any architecture into a folder, without touching the system's."""
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,10 +9,16 @@ def run(*argv, **options):
     return subprocess.run([str(word) for word in argv], **{"check": True, **options})
 
 
-class Archive:
-    """The system's package sources, with lists and downloads kept in `folder`."""
+def mirror():
+    return run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian",
+               capture_output=True, text=True).stdout.split()[0]
 
-    def __init__(self, folder, architecture):
+
+class Archive:
+    """The system's package sources, or another suite from the same mirror. Lists and downloads
+    are kept in `folder`."""
+
+    def __init__(self, folder, architecture, suite=None):
         self.folder = Path(folder)
         (self.folder / "lists/partial").mkdir(parents=True, exist_ok=True)
         (self.folder / "status").touch()
@@ -20,13 +27,19 @@ class Archive:
             "Dir::State::status": self.folder / "status", "APT::Architecture": architecture,
             "APT::Architectures": architecture, "APT::Sandbox::User": "root",
             "Debug::NoLocking": 1}.items()]
+        if suite:
+            (self.folder / "sources.list").write_text(f"deb {mirror()} {suite} main\n")
+            self.options += [f"-oDir::Etc::SourceList={self.folder}/sources.list",
+                             "-oDir::Etc::SourceParts=-"]
         # A source that lacks the architecture is no failure. A missing package will be.
         run("apt-get", *self.options, "-qq", "update", check=False)
 
-    def first_dependency(self, package):
+    def kernel_packages(self, package):
+        """The package, and those with the image and the modules that it leads to."""
         listing = run("apt-cache", *self.options, "depends", package, capture_output=True,
                       text=True)
-        return listing.stdout.split("Depends:")[1].split()[0]
+        parts = re.findall(r"Depends: (linux-(?:image|binary|modules|base)-\S+)", listing.stdout)
+        return {package}.union(*map(self.kernel_packages, parts))
 
     def unpack(self, root, packages, with_dependencies=True):
         downloads = self.folder / "archives"

@@ -14,11 +14,15 @@ from pathlib import Path
 from debian import Archive, run
 
 ROOT = Path(__file__).resolve().parents[2]
-Guest = collections.namedtuple("Guest", "architecture package sources")
+Guest = collections.namedtuple("Guest", "architecture suite package sources")
+ALL = ["tracepoint", "fentry", "sideband"]
 GUESTS = {
-    "6.1": Guest("amd64", "linux-image-cloud-amd64", ["fentry", "sideband"]),
-    "6.12": Guest("amd64", "linux-image-6.12-cloud-amd64", ["tracepoint", "fentry", "sideband"]),
-    "arm64": Guest("arm64", "linux-image-6.12-cloud-arm64", ["tracepoint", "fentry", "sideband"]),
+    "5.10": Guest("amd64", "bullseye", "linux-image-cloud-amd64", ["sideband"]),
+    "6.1": Guest("amd64", None, "linux-image-cloud-amd64", ALL),
+    "6.12": Guest("amd64", None, "linux-image-6.12-cloud-amd64", ALL),
+    "unstable": Guest("amd64", "sid", "linux-image-cloud-amd64", ALL),
+    "arm64-6.1": Guest("arm64", None, "linux-image-cloud-arm64", ["tracepoint", "sideband"]),
+    "arm64-6.12": Guest("arm64", None, "linux-image-6.12-cloud-arm64", ALL),
 }
 MACHINES = {
     # With a thread for each CPU, QEMU 7.2 can run stale code where the kernel has just patched
@@ -28,34 +32,47 @@ MACHINES = {
 }
 CONSOLES = {"amd64": "ttyS0", "arm64": "ttyAMA0"}
 PROGRAMS = ("bash binutils busybox-static bzip2 coreutils dash findutils grep kmod libc-bin "
-            "libcap2-bin libjson-c5 libzstd1 linux-perf mount patchelf python3-pytest sed tar util-linux "
-            "xz-utils").split()
+            "libcap2-bin libjson-c5 libzstd1 linux-perf mount patchelf python3-pytest sed tar "
+            "util-linux xz-utils").split()
 LIBRARIES = ["libelf-dev", "libjson-c-dev", "liblzma-dev", "libzstd-dev", "zlib1g-dev"]
 
 
-def make_disk(folder, architecture):
-    """A root file system with the programs of the tests and every guest's kernel."""
-    root, disk = folder / "root", folder / "disk"
-    if disk.exists():
+def make_image(root, image, size):
+    run("/sbin/mke2fs", "-qF", "-t", "ext4", "-b", "4096", "-d", root, f"{image}.new", size,
+        stdout=subprocess.DEVNULL)
+    os.rename(f"{image}.new", image)
+
+
+def make_kernel(folder, guest):
+    """A kernel, and a disk of its modules."""
+    root = folder / "root"
+    if (folder / "modules").exists():
         return
     shutil.rmtree(root, ignore_errors=True)
-    archive = Archive(folder / "apt", architecture)
-    archive.unpack(root, PROGRAMS + LIBRARIES * (architecture != "amd64"))
-    for name, guest in GUESTS.items():
-        if guest.architecture == architecture:
-            package = archive.first_dependency(guest.package)
-            archive.unpack(root, [package], with_dependencies=False)
-            (folder / f"{name}.release").write_text(package.removeprefix("linux-image-"))
-            run("/sbin/depmod", "-b", root, package.removeprefix("linux-image-"))
-    for name in ("dev", "proc", "sys", "tmp", "var/tmp", "root"):
+    archive = Archive(folder.parent / f"apt{guest.suite or ''}", guest.architecture, guest.suite)
+    archive.unpack(root, archive.kernel_packages(guest.package), with_dependencies=False)
+    release, = os.listdir(root / "lib/modules")
+    run("/sbin/depmod", "-b", root, release)
+    shutil.copy(next(root.glob("**/vmlinuz*")), folder / "vmlinuz")
+    make_image(root / "lib/modules", folder / "modules", "1G")
+
+
+def make_disk(folder, architecture):
+    """A root file system with the programs of the tests."""
+    root, contents = folder / "root", folder / "packages"
+    packages = PROGRAMS + LIBRARIES * (architecture != "amd64")
+    if contents.exists() and contents.read_text().split() == packages:
+        return
+    shutil.rmtree(root, ignore_errors=True)
+    Archive(folder / "apt", architecture).unpack(root, packages)
+    for name in ("dev", "proc", "sys", "tmp", "var/tmp", "root", "usr/lib/modules"):
         (root / name).mkdir(parents=True, exist_ok=True)
     (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n")
     (root / "etc/group").write_text("root:x:0:\nnogroup:x:65534:\n")
     run(sys.executable, "-m", "compileall", "-qq", "-j0", *root.glob("usr/lib/python3*"),
         check=False)
-    run("/sbin/mke2fs", "-q", "-t", "ext4", "-b", "4096", "-d", root, f"{disk}.new", "3G",
-        stdout=subprocess.DEVNULL)
-    os.rename(f"{disk}.new", disk)
+    make_image(root, folder / "disk", "3G")
+    contents.write_text("\n".join(packages))
 
 
 def build(folder, architecture):
@@ -69,7 +86,7 @@ def build(folder, architecture):
         env={**os.environ, "MAKEFLAGS": ""}, stdout=subprocess.DEVNULL)
 
 
-def make_initramfs(folder, release, stage, script):
+def make_initramfs(folder, kernel, stage, script):
     shutil.rmtree(stage, ignore_errors=True)
     project = stage / "project"
     shutil.copytree(ROOT / "tests", project / "tests", ignore=shutil.ignore_patterns("__pycache__"))
@@ -79,9 +96,10 @@ def make_initramfs(folder, release, stage, script):
     shutil.copy(folder / "root/bin/busybox", stage)
     shutil.copy(ROOT / "tests/vm/init", stage)
     (project / "run").write_text(script)
-    needed = run("/sbin/modprobe", "-d", folder / "root", "-S", release, "--show-depends", "--all",
+    release, = os.listdir(kernel / "root/lib/modules")
+    needed = run("/sbin/modprobe", "-d", kernel / "root", "-S", release, "--show-depends", "--all",
                  "virtio_pci", "virtio_blk", "crc32c_generic", "ext4", capture_output=True,
-                 text=True)
+                 text=True, check=False)
     for number, path in enumerate(dict.fromkeys(re.findall(r"insmod (\S+)", needed.stdout))):
         with open(stage / f"{number:02}.ko", "wb") as module:
             run("xz", "-dcf", path, stdout=module)
@@ -92,14 +110,15 @@ def boot(base, name, source, tests):
     """Returns how many tests passed and failed. A guest that says neither counts as a failure."""
     guest = GUESTS[name]
     folder = base / guest.architecture
-    release, stage = (folder / f"{name}.release").read_text(), folder / f"{name}-{source}"
-    make_initramfs(folder, release, stage, f"BIDREC_TEST_SOURCE={source} python3 -m pytest "
+    kernel, stage = folder / name, folder / f"{name}-{source}"
+    make_initramfs(folder, kernel, stage, f"BIDREC_TEST_SOURCE={source} python3 -m pytest "
                    f"--color=no --tb=short tests/e2e {shlex.join(tests)}\n")
     with open(f"{stage}.log", "w") as log:
         run("timeout", 3600, *MACHINES[guest.architecture], "-m", "2048",
             "-smp", "2", "-nic", "none", "-display", "none", "-serial", "stdio", "-no-reboot",
             "-drive", f"file={folder}/disk,format=raw,if=virtio,snapshot=on",
-            "-kernel", folder / f"root/boot/vmlinuz-{release}", "-initrd", f"{stage}.cpio",
+            "-drive", f"file={kernel}/modules,format=raw,if=virtio,snapshot=on",
+            "-kernel", kernel / "vmlinuz", "-initrd", f"{stage}.cpio",
             "-append",
             f"console={CONSOLES[guest.architecture]} loglevel=3 panic=-1 mitigations=off",
             stdin=subprocess.DEVNULL, stdout=log, check=False)
@@ -121,6 +140,8 @@ def main():
     for architecture in sorted({GUESTS[name].architecture for name, _ in runs}):
         make_disk(base / architecture, architecture)
         build(base / architecture, architecture)
+    for name in dict(runs):
+        make_kernel(base / GUESTS[name].architecture / name, GUESTS[name])
 
     def test(name, source):
         main_only = ["-m", "main"] * (GUESTS[name].architecture == "arm64")

@@ -40,8 +40,8 @@ $(eval $(call variant,libnoid.so,-shared -fPIC $(call id_flag,none)))
 $(eval $(call variant,nopie,-no-pie))
 $(eval $(call variant,id2,$(call id_flag,0x1234)))
 
-WORKLOAD_FILES += $(WORKLOADS)/fail_write.so
-$(WORKLOADS)/fail_write.so: tests/workloads/preload/fail_write.c
+WORKLOAD_FILES += $(WORKLOADS)/fail_write.so $(WORKLOADS)/old_kernel.so
+$(WORKLOADS)/%.so: tests/workloads/preload/%.c
 	$(Q)mkdir -p $(@D) && $(WORKLOAD_CC) -shared -fPIC -o $@ $<
 
 .PHONY: workloads

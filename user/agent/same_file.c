@@ -244,6 +244,10 @@ static bool has_sketch(const struct candidate *candidate, bool same_inode)
 enum likeness compare_with_mapped(const struct request *request, const struct open_file *file,
 				  enum route route, const char *path)
 {
+	/* Nothing but its id is known of a module. */
+	if (request->pid == KERNEL_PID)
+		return SAME_CONTENTS;
+
 	const struct candidate candidate = { request, file, route, path };
 	bool same_inode = is_same_inode(&candidate);
 	enum likeness likeness = same_inode ? judge_times(&candidate) : OTHER_FILE;

@@ -5,6 +5,8 @@
 #include "base/util.h"
 
 #define EXIT_BIDREC_FAILED 125
+#define EXIT_NOT_EXECUTABLE 126
+#define EXIT_NOT_FOUND 127
 
 struct error {
 	int code; /* an errno value, or 0 */

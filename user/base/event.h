@@ -14,6 +14,10 @@ struct event {
 	struct cpus *cpus;	  /* the CPUs that its PMU covers; NULL for all */
 	bool user_only_if_denied; /* no :u or :k was given, so kernel samples may be left out */
 	bool most_precise;	  /* :P, so precise_ip may be lowered until the event opens */
+	bool may_be_clock;	  /* if it is cycles, and the machine has no PMU */
+	bool one_of_kinds;	  /* it is repeated for each kind of core */
+	bool reads_group;	  /* :S */
+	char *call_graph;	  /* its own, as --call-graph takes it; or NULL */
 	uint64_t *ids;		  /* the kernel's id of each open descriptor; grown by APPEND */
 	size_t id_count;
 };
@@ -24,3 +28,9 @@ struct event_list {
 };
 
 void event_list_free(struct event_list *list);
+
+/* Removes the groups that are there only for a kind of core that is not among these. */
+void event_list_keep_for(struct event_list *list, const struct cpus *cpus);
+
+/* Whether any event dumps the user stack. */
+bool event_list_dumps_stacks(const struct event_list *list);

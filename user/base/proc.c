@@ -69,6 +69,40 @@ void proc_threads(pid_t pid, struct pids *pids)
 	add_numbered_entries(path, pids);
 }
 
+struct birth {
+	pid_t parent, child;
+};
+
+/* A kernel without CONFIG_PROC_CHILDREN tells only each process's parent, so that is used. */
+void proc_descendants(struct pids *family, pid_t left_out)
+{
+	AUTO_PIDS struct pids all = { 0 };
+	AUTO_FREE struct birth *births = NULL;
+	size_t count = 0;
+	struct proc_stat stat;
+
+	if (family->count)
+		proc_processes(&all);
+	for (size_t i = 0; i < all.count; i++) {
+		if (all.values[i] != left_out && proc_stat(all.values[i], &stat))
+			*APPEND(births, count) = (struct birth){ stat.parent, all.values[i] };
+	}
+	if (count)
+		qsort(births, count, sizeof(*births), compare_pids);
+	for (size_t i = 0; i < family->count && count; i++) {
+		pid_t parent = family->values[i];
+		struct birth *at = bsearch(&parent, births, count, sizeof(*births), compare_pids);
+
+		while (at && at > births && at[-1].parent == parent)
+			at--;
+		for (; at && at < births + count && at->parent == parent; at++) {
+			if (at->child)
+				pids_add(family, TAKE(at->child, 0));
+		}
+	}
+	pids_sort(family);
+}
+
 long proc_status(pid_t pid, const char *label, bool last)
 {
 	AUTO_FREE char *path = format("/proc/%d/status", pid);

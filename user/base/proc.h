@@ -31,6 +31,9 @@ struct loss {
 void proc_processes(struct pids *pids);
 void proc_threads(pid_t pid, struct pids *pids);
 
+/* Adds all that descend from these processes, but for one process and its own descendants. */
+void proc_descendants(struct pids *family, pid_t left_out);
+
 /* The first or the last number on the line of /proc/PID/status that starts with `label`, or -1. */
 long proc_status(pid_t pid, const char *label, bool last);
 

@@ -114,6 +114,35 @@ bool text_is(const char *text, const char *word)
 	return !strncasecmp(text, word, strlen(word)) && !*skip_space(text + strlen(word));
 }
 
+bool text_is_among(const char *text, const char *const *list)
+{
+	while (*list && strcmp(text, *list))
+		list++;
+	return *list;
+}
+
+size_t text_distance(const char *a, const char *b)
+{
+	size_t steps[32][32], rows = strlen(a), columns = strlen(b);
+
+	if (rows >= ARRAY_SIZE(steps) || columns >= ARRAY_SIZE(steps))
+		return SIZE_MAX;
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			size_t *least = &steps[i][j];
+
+			*least = i + j;
+			if (!i || !j)
+				continue;
+			*least = MIN(MIN(steps[i - 1][j], steps[i][j - 1]) + 1,
+				     steps[i - 1][j - 1] + !!strncasecmp(a + i - 1, b + j - 1, 1));
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				*least = MIN(*least, steps[i - 2][j - 2] + 1);
+		}
+	}
+	return steps[rows][columns];
+}
+
 struct error *parse_number(const char *text, int64_t least, int64_t most, int64_t *value)
 {
 	char *end;

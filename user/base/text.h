@@ -22,6 +22,12 @@ bool text_ends_with(const char *text, const char *suffix);
 /* Whether text is `word`, in any letter case and with any white space around it. */
 bool text_is(const char *text, const char *word);
 
+/* Whether text is exactly one of a list that ends with NULL. */
+bool text_is_among(const char *text, const char *const *list);
+
+/* How many letters must be added, dropped, changed or swapped to turn one word into the other. */
+size_t text_distance(const char *a, const char *b);
+
 /* A whole decimal or 0x number within [least, most]. White space around it is allowed. */
 MUST_CHECK struct error *parse_number(const char *text, int64_t least, int64_t most,
 				      int64_t *value);

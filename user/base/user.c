@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include "base/io.h"
 #include "base/text.h"
 
 static struct error *look_up(const char *text, struct user *user)
@@ -143,6 +144,19 @@ bool has_capability(int capability)
 
 	syscall(SYS_capget, &header, sets);
 	return sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
+}
+
+const char *needed_capabilities(bool with_bpf)
+{
+	/* Debian's and Ubuntu's kernels have such levels, at which CAP_PERFMON counts for nothing.
+	 */
+	if (kernel_sysctl("perf_event_paranoid", 2) > 2)
+		return "CAP_SYS_ADMIN (docker run --cap-add SYS_ADMIN)";
+	return with_bpf ? "CAP_BPF and CAP_PERFMON (docker run --cap-add BPF --cap-add PERFMON, or "
+			  "before Docker 23, --cap-add SYS_ADMIN)"
+			: "CAP_PERFMON (docker run --cap-add PERFMON, or before Docker 23, "
+			  "--cap-add "
+			  "SYS_ADMIN)";
 }
 
 bool has_file_privileges(void)

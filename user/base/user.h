@@ -47,6 +47,9 @@ void user_leave(struct acting *acting);
 
 bool has_capability(int capability);
 
+/* The capabilities that this machine wants for sampling, and for BPF too, in words. */
+const char *needed_capabilities(bool with_bpf);
+
 /* Whether this process has privileges from its file, which whoever started it lacks. */
 bool has_file_privileges(void);
 

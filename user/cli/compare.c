@@ -85,7 +85,8 @@ static struct error *take_record_option(void *context, const struct option_spec 
 		comparison->pipe = true;
 		return NULL;
 	}
-	if (is_one_of(spec->name, " output summary buildid-dir bundle control run-as no-samples "))
+	if (is_one_of(spec->name,
+		      " output summary buildid-dir bundle control run-as no-samples duration "))
 		return error_new("compare keeps every run alike and in a scratch folder; drop it");
 	TRY(option_apply(spec, &settings->record, value));
 	words_add(is_one_of(spec->name, shared) ? &comparison->shared_options
@@ -107,6 +108,8 @@ static void state_defaults(struct settings *settings)
 	AUTO(words_free) struct words given = TAKE(*shared, (struct words){ 0 });
 	AUTO_FREE char *frequency = format("--freq=%d", DEFAULT_FREQUENCY);
 
+	if (settings->record.target.processes.count)
+		words_add(&settings->comparison.bidrec_options, "--new-children-only");
 	if (!settings->record.events.count)
 		words_add(shared, "--event=" DEFAULT_EVENT);
 	if (!settings->record.sampling.frequency && !settings->record.sampling.period)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -77,6 +78,9 @@ static struct error *list_mappings(struct reader *reader, struct inventory *inve
 		TRY(reader_next_mapping(reader, &event));
 		if (!event.mapping.path)
 			break;
+		/* The id of the kernel or of a module may have come just before it. */
+		if (event.pid == KERNEL_PID)
+			TRY(inventory_read_table(inventory, reader));
 		event.mapping.id = *inventory_id_of(inventory, &event.mapping);
 		print_mapping(&event, json, index);
 	}
@@ -136,7 +140,13 @@ static struct error *run(int argc, char **argv, int *status)
 	AUTO(inventory_free) struct inventory inventory = { 0 };
 	AUTO_READER struct reader reader;
 
-	TRY(reader_open(&reader, argv[first] ?: DEFAULT_RECORDING));
+	struct error *error = reader_open(&reader, argv[first] ?: DEFAULT_RECORDING);
+
+	if (error && error->code == ENOENT)
+		return error_remedy(
+			error,
+			"this lists a recording's binaries, and perf's own 'list' its events");
+	TRY(error);
 	TRY(settings.mappings ? list_mappings(&reader, &inventory, settings.json)
 			      : list_binaries(&reader, &inventory, &settings));
 	if (settings.json)

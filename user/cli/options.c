@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "cli/commands.h"
 
 #define FIRST_LONG_KEY 256
@@ -47,6 +48,7 @@ static void print_help(const struct command *command)
 	       "--version):\n");
 	for (const struct command *const *other = commands; *other; other++)
 		printf("  %-12s%s\n", (*other)->name, (*other)->summary);
+	printf("perf's other commands, such as report, script and stat, are handed to perf.\n");
 }
 
 static size_t spec_count(const struct command *command)
@@ -155,6 +157,28 @@ static struct error *apply(const struct command *command, int key, void *setting
 			    "%s", flag);
 }
 
+/* As in perf, --no-X undoes the switch --X, and --X undoes --no-X. Returns whether it was one. */
+static bool negate(const struct command *command, const char *word, void *settings)
+{
+	for (size_t i = 0; i < command->option_count; i++) {
+		const struct option_spec *spec = &command->options[i];
+		bool is_switch = !spec->heading && argument_kind(spec) != required_argument;
+		AUTO_FREE char *opposite = !is_switch ? NULL
+					   : text_starts_with(spec->name, "no-")
+						   ? format("--%s", spec->name + 3)
+						   : format("--no-%s", spec->name);
+
+		if (!opposite || strcmp(word, opposite) || (spec->apply && !spec->undo))
+			continue;
+		if (spec->undo)
+			spec->undo(settings);
+		else if (spec->field)
+			*((bool *)settings + spec->field - 1) = false;
+		return true;
+	}
+	return false;
+}
+
 struct error *options_parse(const struct command *command, int argc, char **argv, void *settings,
 			    int *first_operand)
 {
@@ -164,6 +188,8 @@ struct error *options_parse(const struct command *command, int argc, char **argv
 
 	optind = 0;
 	while ((key = getopt_long(argc, argv, (char *)letters.data, table, NULL)) != -1) {
+		if (key == '?' && !optopt && negate(command, argv[optind - 1], settings))
+			continue;
 		if (key == '?' || key == ':')
 			return misuse(command, key, argv[optind - 1]);
 		if (key == 'h') {

@@ -16,8 +16,9 @@ struct option_spec {
 	/* With no `apply`: one more than the offset of the bool, or with an argument the string, to
 	 * set. */
 	size_t field;
-	const char *refusal; /* if set, the flag is refused by name, with this reason */
-	const char *heading; /* an entry with only this starts a section of --help */
+	void (*undo)(void *settings); /* for --no-NAME, of a switch that has an `apply` */
+	const char *refusal;	      /* if set, the flag is refused by name, with this reason */
+	const char *heading;	      /* an entry with only this starts a section of --help */
 };
 
 #define OPTION_FIELD(type, member) .field = (offsetof(type, member) + 1)

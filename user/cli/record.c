@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
+#include <string.h>
 
 #include "base/log.h"
+#include "base/perf_config.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/record.h"
 #include "cli/record_values.h"
@@ -29,7 +32,8 @@
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ .heading = "What to record" },
-	{ "pid", 'p', "PID,...", "running processes, and all that they start", set_pids },
+	{ "pid", 'p', "PID,...", "running processes, with all their descendants", set_pids },
+	{ "new-children-only", 0, NULL, "with -p: not those that are running already", SETS(target.new_children_only) },
 	{ "tid", 't', "TID,...", "running threads", set_tids },
 	{ "uid", 'u', "USER", "the user's running processes", SETS(target.user) },
 	{ "all-cpus", 'a', NULL, "the whole machine", SETS(target.all_cpus) },
@@ -44,13 +48,13 @@ static const struct option_spec options[] = {
 	{ "freq", 'F', "HZ", "samples a second, or max (default: 4000)", set_frequency },
 	{ "strict-freq", 0, NULL, "fail rather than sample slower", SETS(sampling.strict_frequency) },
 	{ "count", 'c', "N", "sample every N events", set_period },
-	{ "stacks", 'g', NULL, "call stacks, by frame pointer", set_frame_pointers },
+	{ "stacks", 'g', NULL, "call stacks, by frame pointer", SETS(wants_stacks) },
 	{ "call-graph", 0, "MODE", "fp[,DEPTH], dwarf[,SIZE] or lbr", set_call_graph },
 	{ "user-callchains", 0, NULL, "only the user part of stacks", SETS(sampling.user_callchains) },
 	{ "kernel-callchains", 0, NULL, "only the kernel part", SETS(sampling.kernel_callchains) },
 	{ "all-user", 0, NULL, "as :u on every event", SETS(sampling.all_user) },
 	{ "all-kernel", 0, NULL, "as :k on every event", SETS(sampling.all_kernel) },
-	{ "branch-any", 'b', NULL, "the last branches taken", set_any_branch },
+	{ "branch-any", 'b', NULL, "the last branches taken", set_any_branch, .undo = unset_branches },
 	{ "branch-filter", 'j', "KINDS", "the last branches of these kinds", set_branch_filter },
 	{ "sample-cpu", 0, NULL, "the CPU of each sample", SETS(sampling.sample_cpu) },
 	{ "switch-events", 0, NULL, "context switches too", SETS(sampling.switch_events) },
@@ -58,19 +62,20 @@ static const struct option_spec options[] = {
 	{ "mmap-pages", 'm', "PAGES", "the size of each CPU's ring", set_ring_size },
 	{ "no-samples", 'n', NULL, "mappings and tasks alone", SETS(no_samples) },
 	{ "delay", 'D', "MS", "start sampling later; -1: on --control's word", set_delay },
+	{ "duration", 0, "TIME", "stop after this long, such as 10s or 2m", set_duration },
 	{ "control", 0, "CHANNEL", "take commands: fifo:CTL[,ACK] or fd:CTL[,ACK]", SETS(control) },
 
 	{ .heading = "Output" },
 	{ "output", 'o', "FILE", "default: perf.data; - is a pipe", SETS(output) },
-	{ "compression-level", 'z', "[LEVEL]", "zstd, 1 to 22 (on by default)", set_level },
+	{ "compression-level", 'z', "[LEVEL]", "zstd, 1 to 22 (on by default)", set_level, .undo = unset_level },
 	{ "no-compress", 0, NULL, "write plain records", set_no_compress },
 	{ "mmap-flush", 0, "SIZE", "write once this much has gathered", set_flush_size },
 	{ "max-backlog", 0, "SIZE", "hold this much for a slow output", set_backlog_limit },
 	{ "max-size", 0, "SIZE", "stop once this much is written", set_max_size },
-	{ "switch-output", 0, "[WHEN]", "a new file by time, size or signal", set_switch_output },
+	{ "switch-output", 0, "[WHEN]", "a new file by time, size or signal", set_switch_output, .undo = unset_switch_output },
 	{ "switch-max-files", 0, "N", "keep only the last N of those", set_max_files },
 	{ "timestamp-filename", 0, NULL, "add the time to the name", SETS(rotation.timestamped) },
-	{ "threads", 0, "[SPEC]", "drain on several threads, into a directory", set_threads },
+	{ "threads", 0, "[SPEC]", "drain on several threads, into a directory", set_threads, .undo = unset_threads },
 
 	{ .heading = "Ids and symbols" },
 	{ "no-buildid", 'B', NULL, "record no ids", SETS(no_ids) },
@@ -83,8 +88,8 @@ static const struct option_spec options[] = {
 	{ .heading = "Reporting" },
 	{ "summary", 0, "FILE", "write the summary as JSON", SETS(summary) },
 	{ "strict", 0, NULL, "fail on a loss or an empty profile", SETS(strict) },
-	{ "quiet", 'q', NULL, "print only errors", set_quiet },
-	{ "verbose", 'v', NULL, "print the attrs and the verifier's log", set_verbose },
+	{ "quiet", 'q', NULL, "print only errors", set_quiet, .undo = unset_log_level },
+	{ "verbose", 'v', NULL, "print the attrs and the verifier's log", set_verbose, .undo = unset_log_level },
 
 	SAME_ANYWAY("aio", 0, "[N]"),
 	SAME_ANYWAY("buildid-all", 0, NULL),
@@ -185,29 +190,56 @@ static void narrow_target(struct target_settings *target)
 		log_warning("-p, -t and -u override -a");
 }
 
+/* As in perf, its configuration says what kind of stack -g means. */
+static struct error *choose_call_graph(struct record_settings *settings)
+{
+	if (!settings->wants_stacks || settings->sampling.call_graph)
+		return NULL;
+
+	AUTO_FREE char *mode = perf_config_get(getenv("HOME"), "call-graph.record-mode");
+	AUTO_FREE char *size = perf_config_get(getenv("HOME"), "call-graph.dump-size");
+	AUTO_FREE char *text = mode && size && text_is(mode, "dwarf") ? format("dwarf,%s", size)
+								      : format("%s", mode ?: "fp");
+
+	return error_prefix(sampling_parse_call_graph(&settings->sampling, text),
+			    "call-graph.record-mode in perf's configuration");
+}
+
+static struct error *choose_events(struct record_settings *settings)
+{
+	const struct target_settings *target = &settings->target;
+	struct cpus chosen = { 0 };
+
+	if (settings->no_samples)
+		event_list_free(&settings->events);
+	if (!settings->events.count)
+		TRY(set_events(settings, settings->no_samples ? "dummy" : DEFAULT_EVENT));
+	if (target->cpus && !target->cgroups) {
+		TRY(error_prefix(cpus_parse(target->cpus, &chosen), "-C"));
+		event_list_keep_for(&settings->events, &chosen);
+	}
+	settings->sampling.sample_cpu |= target->all_cpus || target->cpus || target->cgroups;
+	TRY(choose_call_graph(settings));
+	TRY(sampling_apply(&settings->sampling, &settings->events));
+	for (size_t i = 0; i < settings->events.count; i++)
+		show_attr(&settings->events.events[i]);
+	return NULL;
+}
+
 static struct error *complete(struct record_settings *settings)
 {
-	struct target_settings *target = &settings->target;
-
-	narrow_target(target);
+	narrow_target(&settings->target);
 	settings->no_store |= settings->no_ids;
 	settings->no_ids &= !settings->ids_anyway;
 	if (settings->no_ids && settings->bundle)
 		return error_new("--bundle needs ids, and -B turns them off; drop one of them");
 	if (settings->rotation.max_files && !settings->rotation.timestamped)
 		return error_new("--switch-max-files needs --switch-output");
+	TRY(choose_events(settings));
 	if (settings->level == LEVEL_BY_SAMPLES)
-		settings->level = settings->sampling.call_graph == CALL_GRAPH_DWARF
+		settings->level = event_list_dumps_stacks(&settings->events)
 					  ? COMPRESSION_LEVEL_FOR_STACKS
 					  : COMPRESSION_DEFAULT_LEVEL;
-	if (settings->no_samples)
-		event_list_free(&settings->events);
-	if (!settings->events.count)
-		TRY(set_events(settings, settings->no_samples ? "dummy" : DEFAULT_EVENT));
-	settings->sampling.sample_cpu |= target->all_cpus || target->cpus || target->cgroups;
-	TRY(sampling_apply(&settings->sampling, &settings->events));
-	for (size_t i = 0; i < settings->events.count; i++)
-		show_attr(&settings->events.events[i]);
 	return NULL;
 }
 
@@ -222,6 +254,12 @@ static struct error *run(int argc, char **argv, int *status)
 	/* The header's command line starts with the program, even before the word "record". */
 	settings.argv = argv[0] == program_invocation_name ? argv : argv - 1;
 	settings.command = first < argc ? argv + first : NULL;
+	if (settings.command && argv == settings.argv && is_command(argv[first]) &&
+	    strcmp(argv[first - 1], "--"))
+		return error_new(
+			"'%s' is a command, and must come first; to record a program of that "
+			"name, put -- before it",
+			argv[first]);
 	TRY(complete(&settings));
 	return record(&settings, status);
 }

@@ -95,14 +95,6 @@ RECORD_VALUE(period)
 	return NULL;
 }
 
-RECORD_VALUE(frame_pointers)
-{
-	struct sampling *sampling = &of(settings)->sampling;
-
-	sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_FP;
-	return NULL;
-}
-
 RECORD_VALUE(call_graph)
 {
 	return sampling_parse_call_graph(&of(settings)->sampling, value);
@@ -130,10 +122,14 @@ RECORD_VALUE(clock)
 /* A count of pages, or a size with its unit; rounded up to a power of two, as perf does. */
 RECORD_VALUE(ring_size)
 {
-	bool has_unit = strpbrk(value, "bBkKmMgG");
+	/* What follows a comma is for hardware traces, and so for nothing. */
+	AUTO_FREE char *own = must(strndup(value, strcspn(value, ",")));
+	bool has_unit = strpbrk(own, "bBkKmMgG");
 	uint64_t size, page = getpagesize();
 
-	TRY(parse_size(value, &size));
+	if (*value == ',')
+		return NULL;
+	TRY(parse_size(own, &size));
 	if (!size || size > MAX_RING_SIZE / (has_unit ? 1 : page))
 		return error_new("give from one page to 4G");
 	for (size *= has_unit ? 1 : page; page < size;)
@@ -179,6 +175,16 @@ RECORD_VALUE(delay)
 			TRY(add_toggle(settings, end));
 	}
 	return NULL;
+}
+
+/* With no unit it is seconds, as for sleep. */
+RECORD_VALUE(duration)
+{
+	AUTO_FREE char *text =
+		format("%s%s", value, value[strspn(value, "0123456789. \t")] ? "" : "s");
+
+	TRY(parse_duration(text, &of(settings)->duration));
+	return of(settings)->duration ? NULL : error_new("give a time above 0");
 }
 
 RECORD_VALUE(level)
@@ -277,4 +283,29 @@ RECORD_VALUE(verbose)
 {
 	log_set_level(LOG_DEBUG);
 	return NULL;
+}
+
+void unset_branches(void *settings)
+{
+	of(settings)->sampling.branch_filter = 0;
+}
+
+void unset_level(void *settings)
+{
+	of(settings)->level = 0;
+}
+
+void unset_switch_output(void *settings)
+{
+	of(settings)->rotation = (struct rotation_settings){ 0 };
+}
+
+void unset_threads(void *settings)
+{
+	of(settings)->threads = NULL;
+}
+
+void unset_log_level(void *settings)
+{
+	log_set_level(LOG_INFO);
 }

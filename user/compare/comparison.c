@@ -35,26 +35,6 @@ const char *flow_title(enum flow flow)
 	return flow_names[flow].title;
 }
 
-void words_add(struct words *words, const char *word)
-{
-	words->values = must(reallocarray(words->values, words->count + 2, sizeof(char *)));
-	words->values[words->count++] = must(strdup(word));
-	words->values[words->count] = NULL;
-}
-
-void words_add_all(struct words *words, char *const *more)
-{
-	for (; more && *more; more++)
-		words_add(words, *more);
-}
-
-void words_free(struct words *words)
-{
-	while (words->count)
-		free(words->values[--words->count]);
-	free(TAKE_PTR(words->values));
-}
-
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
 	(void)status, (void)kind, (void)place;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/words.h"
 
 enum flow {
 	FLOW_BARE,
@@ -28,16 +29,6 @@ enum measure {
 	MEASURE_IDS,
 	MEASURES,
 };
-
-/* A growing argument list of strings that it owns, always ended by NULL. */
-struct words {
-	char **values;
-	size_t count;
-};
-
-void words_add(struct words *words, const char *word);
-void words_add_all(struct words *words, char *const *more);
-void words_free(struct words *words);
 
 struct flow_results {
 	char *unavailable; /* why; or NULL */

@@ -15,8 +15,6 @@
 #include "compare/census.h"
 #include "compare/stopwatch.h"
 
-#define WORDS(...) ((char *const[]){ __VA_ARGS__, NULL })
-
 struct trial {
 	const struct comparison *comparison;
 	char *self, *cache, *result, *interim, *lap, *summary, *log;

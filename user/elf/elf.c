@@ -158,3 +158,15 @@ void elf_read_links(int fd, struct elf_links *links)
 		links->dwz_id =
 			id_from_bytes((const char *)dwz->d_buf + id_at, dwz->d_size - id_at);
 }
+
+bool elf_has_dynamic_name(int fd, const char *name)
+{
+	AUTO_VIEW struct elf_view view = elf_view_open(fd);
+	struct section section;
+	const Elf_Data *names =
+		section_find(&view, ".dynstr", &section)
+			? section_data(&view, elf_ndxscn(section.handle), MAX_TABLE_SIZE)
+			: NULL;
+
+	return names && memmem(names->d_buf, names->d_size, name, strlen(name) + 1);
+}

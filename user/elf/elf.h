@@ -45,3 +45,6 @@ struct elf_links {
 };
 
 void elf_read_links(int fd, struct elf_links *links);
+
+/* Whether a name is among those that the file imports or exports. */
+bool elf_has_dynamic_name(int fd, const char *name);

@@ -98,13 +98,6 @@ static uint64_t sum_symbols(struct reading *reading, const struct section *table
 	return sum;
 }
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-	while (*names && strcmp(name, *names))
-		names++;
-	return *names;
-}
-
 /* Tools such as patchelf reorder sections, and move or rewrite all but these. */
 static void read_code(struct reading *reading, const struct section *section)
 {
@@ -139,11 +132,11 @@ static void read_section(struct reading *reading, const struct section *section)
 		return;
 	} else if (header->sh_type == SHT_SYMTAB && !TAKE(print->has_symtab, true)) {
 		print->parts[PART_SYMBOLS] = sum_symbols(reading, section);
-	} else if (is_one_of(section->name, dwarf)) {
+	} else if (text_is_among(section->name, dwarf)) {
 		reading->has_dwarf = true;
 		if (print->thorough)
 			mix_contents(reading, PART_DWARF, header);
-	} else if (is_one_of(section->name, links)) {
+	} else if (text_is_among(section->name, links)) {
 		reading->has_debugdata |= !strcmp(section->name, DEBUGDATA_SECTION);
 		mix_contents(reading, PART_LINK, header);
 	} else {

@@ -10,25 +10,27 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/user.h"
+#include "maps/bpf_programs.h"
 #include "maps/bpf_ring.h"
 #include "maps/skeletons.h"
 
 #define VERIFIER_LOG_SIZE (16 * MIB - 1)
 #define BITMAPS_SIZE (BITMAP_WORDS * sizeof(uint64_t))
 #define HOOKS_PER_SET 5
-#define MAX_FUNCTIONS 32 /* in one program */
 
 /* What the sets have in common. The descriptors belong to the skeleton. */
 struct hooks {
 	struct tracepoint_hooks *tracepoint;
+	struct untyped_hooks *untyped;
 	struct fentry_hooks *fentry;
+	enum hook_set set;
 	struct ring_state *state;
 	int targets_fd, cgroups_fd, ring_fd, start_fd, filter_fd;
 	int hook_fds[HOOKS_PER_SET];
 	struct bpf_ring ring;
 	uint64_t *bitmaps;
 	uint64_t lost, skips, checked;
-	bool was_losing;
+	bool was_losing, is_costly;
 };
 
 static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
@@ -38,19 +40,19 @@ static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
 	loader->log_buf = (uintptr_t)log;
 }
 
-#define DEFINE_LOAD(set, own_hook)                                                                 \
-	static int load_##set(struct hooks *hooks, const struct ring_settings *settings,           \
-			      char *log)                                                           \
+#define DEFINE_LOAD(name, own_hook)                                                                \
+	static int load_##name(struct hooks *hooks, const struct ring_settings *settings,          \
+			       char *log)                                                          \
 	{                                                                                          \
-		struct set##_hooks *skeleton = hooks->set = must(set##_hooks__open());             \
+		struct name##_hooks *skeleton = must(name##_hooks__open());                        \
                                                                                                    \
 		ask_for_log(&skeleton->ctx, log);                                                  \
 		skeleton->rodata->settings = *settings;                                            \
                                                                                                    \
-		int result = set##_hooks__load(skeleton);                                          \
+		int result = name##_hooks__load(skeleton);                                         \
                                                                                                    \
 		*hooks = (struct hooks){                                                           \
-			.set = skeleton,                                                           \
+			.name = skeleton,                                                          \
 			.state = &skeleton->bss->state,                                            \
 			skeleton->maps.targets.map_fd,                                             \
 			skeleton->maps.cgroups.map_fd,                                             \
@@ -65,6 +67,7 @@ static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
 	}
 
 DEFINE_LOAD(tracepoint, on_release)
+DEFINE_LOAD(untyped, on_release)
 DEFINE_LOAD(fentry, on_mmap)
 
 static struct error *explain_refusal(enum hook_set set, int failure)
@@ -72,8 +75,8 @@ static struct error *explain_refusal(enum hook_set set, int failure)
 	bool admin = has_capability(CAP_SYS_ADMIN);
 
 	if (!admin && !(has_capability(CAP_BPF) && has_capability(CAP_PERFMON)))
-		return error_new("no right to load BPF; use sudo, or CAP_BPF and CAP_PERFMON "
-				 "(docker run --cap-add BPF --cap-add PERFMON)");
+		return error_new("no right to load BPF; use sudo, or %s",
+				 needed_capabilities(true));
 	if (failure == ENOSYS)
 		return error_new("this kernel has no BPF; it needs CONFIG_BPF_SYSCALL");
 	if (access("/sys/kernel/btf/vmlinux", F_OK))
@@ -81,7 +84,8 @@ static struct error *explain_refusal(enum hook_set set, int failure)
 	if (failure == EPERM)
 		return error_new(
 			"the kernel forbids %s programs here; a hardened kernel, lockdown, "
-			"seccomp or a user namespace can do that",
+			"a user namespace or seccomp can do that (before Docker 23, use --cap-add "
+			"SYS_ADMIN)",
 			set == HOOKS_FENTRY ? "fentry" : "tracepoint");
 	return error_remedy(error_errno(failure, "the kernel refused the programs"),
 			    "it lacks a feature that they use, and -v shows its log");
@@ -93,6 +97,11 @@ static struct error *load(struct hooks *hooks, enum hook_set set,
 	AUTO_FREE char *log = log_shows(LOG_DEBUG) ? must(calloc(1, VERIFIER_LOG_SIZE + 1)) : NULL;
 	int result = (set == HOOKS_FENTRY ? load_fentry : load_tracepoint)(hooks, settings, log);
 
+	if (result && result != -EPERM && set == HOOKS_TRACEPOINT) {
+		tracepoint_hooks__destroy(hooks->tracepoint);
+		result = load_untyped(hooks, settings, log);
+	}
+	hooks->set = set;
 	if (!result)
 		return NULL;
 	for (char *rest = log; rest && *rest;)
@@ -100,11 +109,24 @@ static struct error *load(struct hooks *hooks, enum hook_set set,
 	return explain_refusal(set, -result);
 }
 
+/*
+ * A confidential guest accepts its memory only as it comes to need it, and a read of the rest is
+ * fatal (e538a5820978, "proc/kcore: do not try to access unaccepted memory").
+ */
+static bool has_unaccepted_memory(void)
+{
+	AUTO_FREE char *text = read_text("/proc/meminfo");
+	const char *line = text ? strstr(text, "\nUnaccepted:") : NULL;
+
+	return !text || (line && strtoull(strchr(line, ':') + 1, NULL, 10));
+}
+
 /* Shows bpf/start.h a page whose place and contents are known. */
 static struct error *run_start(struct hooks *hooks)
 {
 	AUTO_CLOSE int fd = memfd_create("bidrec-probe", MFD_CLOEXEC);
-	struct ring_probe probe = { .contents = { clock_now(), getpid() } };
+	struct ring_probe probe = { .contents = { clock_now(), getpid() },
+				    .may_read_any_memory = !has_unaccepted_memory() };
 	union bpf_attr run = { .test = { .prog_fd = hooks->start_fd,
 					 .ctx_in = (uintptr_t)&probe,
 					 .ctx_size_in = sizeof(probe) } };
@@ -123,6 +145,7 @@ static struct error *run_start(struct hooks *hooks)
 	int failed = skel_sys_bpf(BPF_PROG_RUN, &run, sizeof(run));
 
 	munmap(page, 1);
+	hooks->is_costly = probe.lock_hook_is_costly && hooks->set == HOOKS_TRACEPOINT;
 	if (failed || run.test.retval)
 		return error_new(
 			"this kernel keeps its mappings in a form that bidrec does not know");
@@ -151,13 +174,24 @@ static struct error *start(struct hooks *hooks, enum hook_set set,
 		if (skel_map_update_elem(hooks->cgroups_fd, &i, &cgroup_fds[i], BPF_ANY))
 			return error_errno(errno, "BPF cannot follow the cgroup");
 	}
+	return NULL;
+}
+
+bool hooks_are_costly(const struct hooks *hooks)
+{
+	return hooks->is_costly;
+}
+
+struct error *hooks_attach(struct hooks *hooks)
+{
 	hooks_listen(hooks);
 	hooks->checked = clock_now();
 
-	int result = hooks->fentry ? fentry_hooks__attach(hooks->fentry)
-				   : tracepoint_hooks__attach(hooks->tracepoint);
+	int result = hooks->fentry    ? fentry_hooks__attach(hooks->fentry)
+		     : hooks->untyped ? untyped_hooks__attach(hooks->untyped)
+				      : tracepoint_hooks__attach(hooks->tracepoint);
 
-	return result ? explain_refusal(set, errno) : NULL;
+	return result ? explain_refusal(hooks->set, errno) : NULL;
 }
 
 struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
@@ -181,19 +215,22 @@ void hooks_destroy(struct hooks *hooks)
 	if (hooks->bitmaps)
 		munmap(hooks->bitmaps, BITMAPS_SIZE);
 	tracepoint_hooks__destroy(hooks->tracepoint);
+	untyped_hooks__destroy(hooks->untyped);
 	fentry_hooks__destroy(hooks->fentry);
 	free(hooks);
 }
 
+#define DETACH(name)                                                                               \
+	if (hooks->name) {                                                                         \
+		name##_hooks__detach(hooks->name);                                                 \
+		memset(&hooks->name->links, 0, sizeof(hooks->name->links));                        \
+	}
+
 void hooks_detach(struct hooks *hooks)
 {
-	if (hooks->fentry) {
-		fentry_hooks__detach(hooks->fentry);
-		memset(&hooks->fentry->links, 0, sizeof(hooks->fentry->links));
-	} else {
-		tracepoint_hooks__detach(hooks->tracepoint);
-		memset(&hooks->tracepoint->links, 0, sizeof(hooks->tracepoint->links));
-	}
+	DETACH(tracepoint)
+	DETACH(untyped)
+	DETACH(fentry)
 }
 
 void hooks_follow(struct hooks *hooks, const struct pids *processes)
@@ -205,44 +242,15 @@ void hooks_follow(struct hooks *hooks, const struct pids *processes)
 	}
 }
 
-static bool query_program(int fd, struct bpf_prog_info *info)
+size_t hooks_programs(const struct hooks *hooks, const int **fds)
 {
-	union bpf_attr query = { .info = { fd, sizeof(*info), (uintptr_t)info } };
-
-	return !skel_sys_bpf(BPF_OBJ_GET_INFO_BY_FD, &query, sizeof(query));
-}
-
-static void describe_program(int fd, const struct task_sink *sink)
-{
-	uint64_t starts[MAX_FUNCTIONS] = { 0 };
-	uint32_t sizes[MAX_FUNCTIONS] = { 0 };
-	struct bpf_prog_info info = { .nr_jited_ksyms = MAX_FUNCTIONS,
-				      .jited_ksyms = (uintptr_t)starts,
-				      .nr_jited_func_lens = MAX_FUNCTIONS,
-				      .jited_func_lens = (uintptr_t)sizes };
-
-	if (!query_program(fd, &info))
-		return;
-
-	AUTO_FREE char *name = format("bidrec_%s", info.name);
-
-	for (size_t i = 0; i < MAX_FUNCTIONS && starts[i]; i++)
-		sink->take(sink->context,
-			   &(struct task_event){ TASK_MAPPING, KERNEL_PID, 0, TIME_BEFORE,
-						 .mapping = { starts[i], starts[i] + sizes[i], 0,
-							      PROT_EXEC, .is_function = true,
-							      .path = name } });
-}
-
-void hooks_describe(const struct hooks *hooks, const struct task_sink *sink)
-{
-	for (size_t i = 0; i < HOOKS_PER_SET; i++)
-		describe_program(hooks->hook_fds[i], sink);
+	*fds = hooks->hook_fds;
+	return HOOKS_PER_SET;
 }
 
 bool hooks_read_ids(const struct hooks *hooks)
 {
-	return hooks->state->page_base;
+	return hooks->state->reads_files;
 }
 
 int hooks_filter_fd(const struct hooks *hooks)
@@ -290,7 +298,7 @@ static uint64_t count_skips(const struct hooks *hooks)
 	for (size_t i = 0; i < HOOKS_PER_SET; i++) {
 		struct bpf_prog_info info = { 0 };
 
-		if (!query_program(hooks->hook_fds[i], &info))
+		if (!bpf_program_query(hooks->hook_fds[i], &info))
 			return hooks->skips;
 		total += info.recursion_misses;
 	}

@@ -13,10 +13,15 @@ enum hook_set {
 
 struct hooks;
 
-/* Loads and attaches a set. `cgroup_fds` has `settings->cgroup_count` entries. */
+/* Loads a set. `cgroup_fds` has `settings->cgroup_count` entries. */
 MUST_CHECK struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
 				      const int *cgroup_fds, struct hooks **hooks);
 void hooks_destroy(struct hooks *hooks);
+
+/* Whether, on this kernel, the set slows down every process that takes its mmap lock. */
+bool hooks_are_costly(const struct hooks *hooks);
+
+MUST_CHECK struct error *hooks_attach(struct hooks *hooks);
 
 /* Ends the flow of events. Another thread may do this while the ring is being drained. */
 void hooks_detach(struct hooks *hooks);
@@ -24,8 +29,8 @@ void hooks_detach(struct hooks *hooks);
 /* Makes these processes targets. */
 void hooks_follow(struct hooks *hooks, const struct pids *processes);
 
-/* Names the hooks' own code, so that a profile shows what they cost. */
-void hooks_describe(const struct hooks *hooks, const struct task_sink *sink);
+/* Gives the descriptors of the programs that are attached, and returns how many there are. */
+size_t hooks_programs(const struct hooks *hooks, const int **fds);
 
 /* Whether BPF can read files here, and so ids. */
 bool hooks_read_ids(const struct hooks *hooks);

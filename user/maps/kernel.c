@@ -12,6 +12,8 @@
 /* Only the last lines of /proc/kallsyms say where the text ends. Readers trim this to fit. */
 #define TEXT_REACH (256 * MIB)
 
+#define KERNEL_NOTES "/sys/kernel/notes"
+
 struct module {
 	UT_hash_handle hh;
 	char name[64];
@@ -42,13 +44,20 @@ struct snapshot {
 	uint64_t other_code;
 };
 
+static struct build_id id_in_file(const char *notes_path)
+{
+	AUTO_BUFFER struct buffer notes = { 0 };
+
+	return read_file(notes_path, &notes) ? (struct build_id){ 0 }
+					     : id_from_notes(notes.data, notes.size);
+}
+
 static void add(const char *path, uint64_t start, uint64_t size, uint64_t offset,
 		const char *notes_path, const struct snapshot *snapshot)
 {
 	if (snapshot->other_code > start)
 		size = MIN(size, snapshot->other_code - start);
 
-	AUTO_BUFFER struct buffer notes = { 0 };
 	struct task_event event = {
 		TASK_MAPPING,
 		KERNEL_PID,
@@ -57,8 +66,7 @@ static void add(const char *path, uint64_t start, uint64_t size, uint64_t offset
 		.mapping = { start, start + size, offset, PROT_READ | PROT_EXEC, .path = path },
 	};
 
-	if (!read_file(notes_path, &notes))
-		event.mapping.id = id_from_notes(notes.data, notes.size);
+	event.mapping.id = id_in_file(notes_path);
 	snapshot->sink->take(snapshot->sink->context, &event);
 }
 
@@ -126,6 +134,11 @@ static void add_module(const struct module *module, const struct snapshot *snaps
 	    snapshot);
 }
 
+struct build_id kernel_build_id(void)
+{
+	return id_in_file(KERNEL_NOTES);
+}
+
 bool kernel_snapshot(const struct task_sink *sink, uint64_t other_code)
 {
 	const struct snapshot snapshot = { sink, other_code };
@@ -145,7 +158,7 @@ bool kernel_snapshot(const struct task_sink *sink, uint64_t other_code)
 		if (module->start > text)
 			size = MIN(size, module->start - text);
 	}
-	add(name, text, size, text, "/sys/kernel/notes", &snapshot);
+	add(name, text, size, text, KERNEL_NOTES, &snapshot);
 
 	struct module *module = modules;
 

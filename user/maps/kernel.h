@@ -9,3 +9,5 @@
  * The ends of their code are estimates, and none reaches past the address `other_code`.
  */
 bool kernel_snapshot(const struct task_sink *sink, uint64_t other_code);
+
+struct build_id kernel_build_id(void);

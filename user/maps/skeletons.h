@@ -28,3 +28,4 @@
 
 #include "fentry.skel.h"
 #include "tracepoint.skel.h"
+#include "untyped.skel.h"

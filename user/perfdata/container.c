@@ -26,7 +26,7 @@ void container_add_attr(struct buffer *out, const struct perf_event_attr *attr)
 
 	copy.size = PERFDATA_ATTR_SIZE;
 	if (!(copy.sample_type & PERF_SAMPLE_READ))
-		copy.read_format &= PERF_FORMAT_ID;
+		copy.read_format &= PERF_FORMAT_ID | PERF_FORMAT_GROUP;
 	buffer_add(out, &copy, PERFDATA_ATTR_SIZE);
 }
 
@@ -116,4 +116,10 @@ void container_feature_records(const struct features *features, struct buffer *o
 		buffer_add(out, section->data, section->size);
 		buffer_add_zeros(out, padded - section->size);
 	}
+}
+
+void container_end_features(struct buffer *out)
+{
+	add_record_header(out, RECORD_FEATURE, sizeof(uint64_t));
+	buffer_add_u64(out, FEATURE_END);
 }

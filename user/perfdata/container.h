@@ -36,3 +36,6 @@ void container_pipe_head(const struct event_list *events, struct buffer *out);
 
 /* Adds the features as records, the form that they have in a pipe. */
 void container_feature_records(const struct features *features, struct buffer *out);
+
+/* Adds the empty feature that tells perf that a pipe has no more. */
+void container_end_features(struct buffer *out);

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "perfdata/compress.h"
 
-static void add_string(struct buffer *out, const char *text)
+void features_add_string(struct buffer *out, const char *text)
 {
 	size_t length = strlen(text), padded = roundup(length + 1, FEATURE_STRING_ALIGN);
 
@@ -24,10 +24,10 @@ static void describe_machine(struct features *features)
 
 	uname(&names);
 	sysinfo(&memory);
-	add_string(features_begin(features, FEATURE_HOSTNAME), names.nodename);
-	add_string(features_begin(features, FEATURE_OSRELEASE), names.release);
-	add_string(features_begin(features, FEATURE_VERSION), "bidrec " BIDREC_VERSION);
-	add_string(features_begin(features, FEATURE_ARCH), names.machine);
+	features_add_string(features_begin(features, FEATURE_HOSTNAME), names.nodename);
+	features_add_string(features_begin(features, FEATURE_OSRELEASE), names.release);
+	features_add_string(features_begin(features, FEATURE_VERSION), "bidrec " BIDREC_VERSION);
+	features_add_string(features_begin(features, FEATURE_ARCH), names.machine);
 	buffer_add_u64(features_begin(features, FEATURE_TOTAL_MEM),
 		       (uint64_t)memory.totalram * memory.mem_unit / KIB);
 
@@ -63,7 +63,7 @@ static void describe_events(struct features *features, const struct event_list *
 
 		container_add_attr(out, &event->attr);
 		buffer_add_u32(out, event->id_count);
-		add_string(out, event->name);
+		features_add_string(out, event->name);
 		buffer_add(out, event->ids, event->id_count * sizeof(uint64_t));
 		if (event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
 			features_begin(features, FEATURE_BRANCH_STACK);
@@ -80,7 +80,7 @@ static void describe_groups(struct features *features, const struct event_list *
 			end++;
 		if (end - first < 2)
 			continue;
-		add_string(&groups, list->events[first].group_name ?: "{anon_group}");
+		features_add_string(&groups, list->events[first].group_name ?: "{anon_group}");
 		buffer_add_u32(&groups, first);
 		buffer_add_u32(&groups, end - first);
 		count++;
@@ -103,8 +103,9 @@ void features_describe(struct features *features, const struct event_list *event
 		count++;
 	buffer_add_u32(words, count);
 	for (uint32_t i = 0; i < count; i++)
-		add_string(words, argv[i]);
+		features_add_string(words, argv[i]);
 	describe_machine(features);
+	features_describe_cpus(features);
 	describe_clock(features);
 	describe_events(features, events);
 	describe_groups(features, events);

@@ -9,6 +9,8 @@
 
 #define PERFDATA_MAGIC 0x32454c4946524550ULL /* "PERFILE2" */
 
+#define FIRST_FORMAT_MAGIC 0x454c494646524550ULL /* "PERFFILE" */
+
 /* perf 6.1 refuses a larger attr, and no event here needs the later fields. */
 #define PERFDATA_ATTR_SIZE 128
 
@@ -36,16 +38,22 @@ enum feature_id {
 	FEATURE_VERSION = 5,
 	FEATURE_ARCH = 6,
 	FEATURE_NRCPUS = 7,
+	FEATURE_CPUDESC = 8,
+	FEATURE_CPUID = 9,
 	FEATURE_TOTAL_MEM = 10,
 	FEATURE_CMDLINE = 11,
 	FEATURE_EVENT_DESC = 12,
+	FEATURE_CPU_TOPOLOGY = 13,
 	FEATURE_BRANCH_STACK = 15,
 	FEATURE_GROUP_DESC = 17,
 	FEATURE_SAMPLE_TIME = 21,
 	FEATURE_CLOCKID = 23,
 	FEATURE_DIR_FORMAT = 24,
 	FEATURE_COMPRESSED = 27,
+	FEATURE_CPU_PMU_CAPS = 28,
 	FEATURE_CLOCK_DATA = 29,
+	FEATURE_END =
+		32, /* older perfs demand this number, and newer ones take any that is empty */
 	FEATURE_BITS = 256,
 };
 

@@ -123,10 +123,27 @@ static struct error *next_unpacked(struct input *input, const struct perf_event_
 	return NULL;
 }
 
+static struct error *skip(struct input *input)
+{
+	while (input->to_skip) {
+		TRY(fill(input, 1));
+
+		size_t step = MIN(input->to_skip, available(&input->stored));
+
+		if (!step)
+			return input_damaged(input, "it ends inside a hardware trace");
+		use(&input->stored, step);
+		input->offset += step;
+		input->to_skip -= step;
+	}
+	return NULL;
+}
+
 static struct error *next_stored(struct input *input, const struct perf_event_header **record)
 {
 	struct window *stored = &input->stored;
 
+	TRY(skip(input));
 	input->record_offset = input->offset;
 	TRY(fill(input, HEADER_SIZE));
 	TRY(fill(input, next_size(stored)));

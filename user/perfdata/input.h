@@ -20,6 +20,7 @@ struct input {
 	uint64_t end;	 /* UINT64_MAX: as far as the file goes */
 
 	uint64_t record_offset; /* of the stored record that held the last one given */
+	uint64_t to_skip;	/* stored bytes that follow the last record, and are none */
 	bool cut_short;		/* it ended inside a record */
 	struct window stored, unpacked;
 	struct decompressor *decompressor;

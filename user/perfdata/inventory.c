@@ -50,8 +50,8 @@ struct error *inventory_read_table(struct inventory *inventory, const struct rea
 	struct build_id id;
 	const char *path;
 
-	for (size_t at = 0;;) {
-		TRY(reader_next_build_id(reader, &at, &id, &path));
+	for (;;) {
+		TRY(reader_next_build_id(reader, &inventory->table_read, &id, &path));
 		if (!path)
 			return NULL;
 		HASH_FIND_STR(inventory->table, path, entry);
@@ -106,6 +106,7 @@ struct error *inventory_read(struct inventory *inventory, struct reader *reader)
 			count(inventory, &event.mapping.id, names_table_path(event.mapping.path),
 			      1);
 	}
+	inventory->table_read = 0;
 	TRY(inventory_read_table(inventory, reader));
 	apply_table(inventory);
 	return NULL;

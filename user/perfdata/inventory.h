@@ -17,6 +17,7 @@ struct listed_binary {
 struct inventory {
 	struct listed_binary *binaries;
 	struct listed_binary *table; /* the header's, by path */
+	size_t table_read;	     /* its bytes that have been taken in */
 };
 
 void inventory_free(struct inventory *inventory);

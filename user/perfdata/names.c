@@ -37,29 +37,33 @@ const struct name *names_claim(struct names *names, const struct task_event *eve
 	return name;
 }
 
+void names_write_entry(const struct name *name, uint32_t type, struct buffer *out)
+{
+	size_t length = strlen(name->path);
+	size_t padded = roundup(length + 1, FEATURE_STRING_ALIGN);
+	/* A record among the data must keep the next one aligned. */
+	size_t size = roundup(sizeof(struct build_id_entry) + padded, type ? 8 : 1);
+	struct build_id_entry entry = {
+		.header = { type,
+			    BUILD_ID_ENTRY_HAS_SIZE | (name->in_kernel ? PERF_RECORD_MISC_KERNEL
+								       : PERF_RECORD_MISC_USER),
+			    size },
+		.pid = -1,
+		.id_size = name->id.size,
+	};
+
+	memcpy(entry.id, name->id.bytes, sizeof(entry.id));
+	buffer_add(out, &entry, sizeof(entry));
+	buffer_add(out, name->path, length);
+	buffer_add_zeros(out, size - sizeof(entry) - length);
+}
+
 void names_write_table(const struct names *names, struct features *features)
 {
-	struct buffer *out = NULL;
-
 	for (const struct name *name = names->table; name; name = name->hh.next) {
-		size_t length = strlen(name->path);
-		size_t padded = roundup(length + 1, FEATURE_STRING_ALIGN);
-		struct build_id_entry entry = {
-			.header.misc =
-				BUILD_ID_ENTRY_HAS_SIZE |
-				(name->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER),
-			.header.size = sizeof(entry) + padded,
-			.pid = -1,
-			.id_size = name->id.size,
-		};
-
 		if (!name->id.size)
 			continue;
-		if (!out)
-			out = features_begin(features, FEATURE_BUILD_ID);
-		memcpy(entry.id, name->id.bytes, sizeof(entry.id));
-		buffer_add(out, &entry, sizeof(entry));
-		buffer_add(out, name->path, length);
-		buffer_add_zeros(out, padded - length);
+		features->present[FEATURE_BUILD_ID] = true;
+		names_write_entry(name, 0, &features->sections[FEATURE_BUILD_ID]);
 	}
 }

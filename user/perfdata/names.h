@@ -30,7 +30,10 @@ void names_free(struct names *names);
 /* Notes the binary of a mapping, and returns the owner of its path. */
 const struct name *names_claim(struct names *names, const struct task_event *event);
 
-/* Sets FEATURE_BUILD_ID, unless no binary has an id. */
+/* Adds an entry of the table to `out`; with a type, as a record. */
+void names_write_entry(const struct name *name, uint32_t type, struct buffer *out);
+
+/* Adds the binaries that have an id to FEATURE_BUILD_ID. */
 void names_write_table(const struct names *names, struct features *features);
 
 /* The name of a mapping's binary in the table. */

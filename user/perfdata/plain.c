@@ -41,6 +41,9 @@ static struct error *add_record(struct copy *copy, const struct perf_event_heade
 	/* A directory's files come one after another, so no round ends before the last. */
 	if (record->type == RECORD_FINISHED_ROUND && copy->reader->is_directory)
 		return NULL;
+	if (record->type == RECORD_AUXTRACE)
+		return error_new("%s holds a hardware trace, which only perf can copy",
+				 copy->reader->path);
 	if (is_mmap_record(record)) {
 		TRY(reader_mapping(copy->reader, record, &event));
 		if (event.mapping.has_file)
@@ -78,14 +81,15 @@ struct error *write_plain(struct reader *reader, const char *path, uint64_t *siz
 {
 	AUTO(free_copy) struct copy copy = { reader };
 	struct features *features = &reader->features;
+	bool has_table = features->present[FEATURE_BUILD_ID];
 
-	TRY(destination_open(&copy.destination, path, false));
-	if (copy.destination.kind != DESTINATION_FILE)
+	if (destination_is_pipe(path))
 		return error_new("the output must be an ordinary file; name one with -o");
+	TRY(destination_open(&copy.destination, path, false));
 	TRY(copy_data(&copy));
 	features->present[FEATURE_COMPRESSED] = features->present[FEATURE_DIR_FORMAT] = false;
 	/* A pipe and an unfinished file have no table, and some readers look nowhere else. */
-	if (!features->present[FEATURE_BUILD_ID])
+	if (!has_table)
 		names_write_table(&copy.names, features);
 	container_tail(features, &copy.header, &copy.out);
 	TRY(write_out(&copy));

@@ -157,6 +157,10 @@ static struct error *read_header(struct reader *reader)
 	if (start.magic == bswap_64(PERFDATA_MAGIC))
 		return error_new("%s is from a machine of the other byte order; read it with perf",
 				 input->name);
+	if (start.magic == FIRST_FORMAT_MAGIC || start.magic == bswap_64(FIRST_FORMAT_MAGIC))
+		return error_new("%s is in perf's first format, PERFFILE, of 2012 and before; read "
+				 "it with perf",
+				 input->name);
 	if (start.magic != PERFDATA_MAGIC)
 		return error_new("%s is not a recording: it does not start with PERFILE2",
 				 input->name);
@@ -248,8 +252,9 @@ static struct error *absorb(struct reader *reader, const struct perf_event_heade
 	const uint8_t *body = (const uint8_t *)(record + 1);
 	size_t size = record->size - sizeof(*record);
 
-	if (record->type == RECORD_AUXTRACE)
-		return error_new("%s holds a hardware trace, which only perf reads", reader->path);
+	/* The trace follows its record, whose first field is its size. */
+	if (record->type == RECORD_AUXTRACE && size >= sizeof(uint64_t))
+		reader->input.to_skip = *(const uint64_t *)body;
 	if (record->type != RECORD_ATTR && record->type != RECORD_FEATURE &&
 	    record->type != RECORD_TRACING_DATA && record->type != RECORD_BUILD_ID)
 		return reader->events.count

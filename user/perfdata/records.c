@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "perfdata/records.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "base/mmap_record.h"
@@ -61,14 +62,19 @@ static void add_mapping(struct buffer *out, const struct task_event *event)
 		.flags = mapping->flags,
 	};
 
-	if (mapping->id.size) {
+	/* As perf writes them. Some readers of `perf script` take every MMAP2 for a process's. */
+	if (event->pid == KERNEL_PID) {
+		record.header.type = PERF_RECORD_MMAP;
+	} else if (mapping->id.size) {
 		record.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		record.id = mapping->id;
 	}
 	if (!(mapping->prot & PROT_EXEC))
 		record.header.misc |= PERF_RECORD_MISC_MMAP_DATA;
 	out->size = 0;
-	buffer_add(out, &record, sizeof(record));
+	buffer_add(out, &record,
+		   event->pid == KERNEL_PID ? offsetof(struct mmap2_record, major)
+					    : sizeof(record));
 	add_string(out, mapping->path, strnlen(mapping->path, RECORD_MAX_PATH));
 }
 

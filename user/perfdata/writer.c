@@ -79,8 +79,7 @@ static struct error *open_stream(struct writer *writer, size_t index, const stru
 	stream->flush_size = settings->flush_size;
 	stream->uses_bins = settings->level && get_nprocs() <= STREAM_BINS_MAX_CPUS;
 	if (settings->level)
-		TRY(compressor_create(settings->level,
-				      settings->events->events->attr.sample_stack_user,
+		TRY(compressor_create(settings->level, event_list_dumps_stacks(settings->events),
 				      &stream->compressor));
 	if (writer->kind == DESTINATION_DIRECTORY)
 		TRY(destination_create_part(&writer->destination, (int)index, &sink.part_fd));
@@ -104,6 +103,7 @@ static struct error *open_output(struct writer *writer)
 	} else if (writer->kind == DESTINATION_PIPE) {
 		container_pipe_head(settings->events, &head);
 		container_feature_records(&writer->features, &head);
+		container_end_features(&head);
 	} else {
 		buffer_add_u64(features_begin(&writer->features, FEATURE_DIR_FORMAT),
 			       directory_version);
@@ -238,6 +238,13 @@ static void add_file_mapping(struct writer *writer, const struct task_event *eve
 		alias = build_alias(mapping->path, id_text(&mapping->id).text);
 	else if (would_borrow)
 		alias = detour(mapping->path);
+	/* The kernel's mappings have no room for an id, and a pipe or a killed file no table. */
+	if (event->pid == KERNEL_PID && mapping->id.size) {
+		writer->streams->scratch.size = 0;
+		names_write_entry(owner, RECORD_BUILD_ID, &writer->streams->scratch);
+		stream_add_plain(writer->streams, writer->streams->scratch.data,
+				 writer->streams->scratch.size);
+	}
 	if (!would_borrow)
 		add_event(writer, event, event->pid == KERNEL_PID);
 	if (alias)
@@ -327,6 +334,7 @@ void writer_rotate(struct writer *writer)
 	finish_file(writer);
 	names_free(&writer->names);
 	writer->features.present[FEATURE_BUILD_ID] = false;
+	writer->features.sections[FEATURE_BUILD_ID].size = 0;
 	writer->features.present[FEATURE_SAMPLE_TIME] = false;
 	if (stream->compressor)
 		compressor_reset(stream->compressor);

@@ -20,24 +20,26 @@ static size_t count_new(const struct pids *before, const struct pids *after)
  * A thread that starts meanwhile may or may not have inherited the events, and nothing tells which.
  * So the opening counts only if none did; `*unsure` is how many there were.
  */
-static struct error *open_on_threads(const struct target *target, struct event_list *events,
+static struct error *open_on_threads(struct target *target, struct event_list *events,
 				     struct sampler_settings settings, struct sampler **sampler,
 				     size_t *unsure)
 {
 	AUTO_PIDS struct pids before = { 0 };
 	AUTO_PIDS struct pids after = { 0 };
 
+	target_find_descendants(target);
 	target_list_threads(target, &before);
 	settings.threads = &before;
 	settings.filter_fd = -1;
 	sampler_destroy(TAKE_PTR(*sampler));
 	TRY(sampler_create(events, &settings, sampler));
+	target_find_descendants(target);
 	target_list_threads(target, &after);
 	*unsure = settings.inherit ? count_new(&before, &after) : 0;
 	return NULL;
 }
 
-static bool has_few_threads(const struct target *target, const struct event_list *events,
+static bool has_few_threads(struct target *target, const struct event_list *events,
 			    const struct cpus *cpus)
 {
 	AUTO_PIDS struct pids threads = { 0 };
@@ -47,7 +49,7 @@ static bool has_few_threads(const struct target *target, const struct event_list
 	       threads.count == 1;
 }
 
-static struct error *attach_to_processes(const struct target *target, struct event_list *events,
+static struct error *attach_to_processes(struct target *target, struct event_list *events,
 					 struct sampler_settings *settings,
 					 struct sampler **sampler)
 {
@@ -74,7 +76,7 @@ static struct error *attach_to_processes(const struct target *target, struct eve
 	return NULL;
 }
 
-struct error *attach(const struct target *target, struct event_list *events, bool whole_processes,
+struct error *attach(struct target *target, struct event_list *events, bool whole_processes,
 		     struct sampler_settings *settings, struct sampler **sampler)
 {
 	bool on_cpus = target->kind == TARGET_CGROUPS || target->kind == TARGET_CPUS;

@@ -12,8 +12,6 @@
 #include "base/fork.h"
 
 #define GRACE_TIME (2 * SECOND)
-#define EXIT_NOT_EXECUTABLE 126
-#define EXIT_NOT_FOUND 127
 
 /*
  * For a program with file capabilities, the C library drops variables such as LD_LIBRARY_PATH.
@@ -77,6 +75,7 @@ static bool reap(struct child *child, int flags)
 
 	if (child->pid && !child->ended && waitpid(child->pid, &status, flags) > 0) {
 		child->ended = true;
+		child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 		child->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	}
 	return child->ended;

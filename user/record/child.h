@@ -11,6 +11,7 @@ struct child {
 	const char *name;
 	bool ended;
 	int status; /* as a shell gives it */
+	int signal; /* that ended it, or 0 */
 };
 
 struct child_settings {

@@ -87,8 +87,13 @@ bool control_next(struct control *control, struct control_command *command)
 {
 	char c;
 
-	while (control->commands >= 0 && is_ready(control->commands, POLLIN)) {
-		if (read(control->commands, &c, 1) != 1) {
+	for (bool has_more;
+	     control->commands >= 0 &&
+	     ((has_more = is_ready(control->commands, POLLIN)) || control->length);) {
+		/* As in perf, a command needs no terminator if nothing follows it. */
+		if (!has_more) {
+			c = '\0';
+		} else if (read(control->commands, &c, 1) != 1) {
 			close_fd(&control->commands);
 			c = '\0';
 		}

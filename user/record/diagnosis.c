@@ -10,9 +10,11 @@
 #include "base/io.h"
 #include "maps/kernel.h"
 #include "maps/snapshot.h"
+#include "perf/installed.h"
 #include "perfdata/compress.h"
-#include "record/source.h"
+#include "record/recording.h"
 #include "sample/open.h"
+#include "sample/syntax.h"
 #include "store/layout.h"
 
 /* Takes over `error`. Returns whether it works. */
@@ -40,7 +42,9 @@ static struct error *try_source(enum source_kind kind, bool *reads_ids)
 	struct source *source;
 
 	TRY(target_open(&self, &settings, getpid()));
-	TRY(source_create(&(struct source_settings){ kind, .read_ids = true }, &self, &source));
+	TRY(source_create(
+		&(struct source_settings){ kind, .read_ids = true, .ring_size = getpagesize() },
+		&self, &source));
 	*reads_ids = source_reads_ids(source);
 	source_destroy(source);
 	return NULL;
@@ -58,12 +62,8 @@ static void check_sources(struct diagnosis *diagnosis)
 	for (enum source_kind kind = SOURCE_TRACEPOINT; kind <= SOURCE_SIDEBAND; kind++) {
 		bool reads_ids = false;
 
-		if (note(diagnosis, source_kind_name(kind), titles[kind],
-			 try_source(kind, &reads_ids)) &&
-		    !diagnosis->source) {
-			diagnosis->source = kind;
-			bpf_reads_ids = reads_ids;
-		}
+		note(diagnosis, source_kind_name(kind), titles[kind], try_source(kind, &reads_ids));
+		bpf_reads_ids |= reads_ids && kind == diagnosis->source;
 	}
 	note(diagnosis, "ids_in_bpf", "ids read as files are mapped",
 	     bpf_reads_ids ? NULL
@@ -120,13 +120,43 @@ static struct error *try_store(void)
 	return error_new("cannot write to %s; choose another with --buildid-dir, or use -N", store);
 }
 
+/* All that `bidrec -g COMMAND` does before the command runs, but for writing files. */
+static struct error *try_recording(enum source_kind *source)
+{
+	struct record_settings settings = { .command = (char *[]){ "", NULL },
+					    .output = "",
+					    .no_store = true,
+					    .sampling.call_graph = CALL_GRAPH_FP };
+	struct error *error = events_parse(&settings.events, DEFAULT_EVENT, PMU_DIRECTORY)
+				      ?: sampling_apply(&settings.sampling, &settings.events)
+				      ?: record_rehearse(&settings, source);
+
+	event_list_free(&settings.events);
+	return error;
+}
+
+static struct error *try_perf(void)
+{
+	AUTO_FREE char *perf = perf_find();
+
+	if (!perf)
+		return error_new("there is no perf in $PATH; install linux-perf or linux-tools");
+	if (!perf_reads_zstd(perf))
+		return error_new(
+			"%s has no zstd, and shows an empty profile; write 'bidrec report' "
+			"for 'perf report', and so on, or record with --no-compress",
+			perf);
+	return NULL;
+}
+
 void diagnose(struct diagnosis *diagnosis)
 {
 	*diagnosis = (struct diagnosis){ 0 };
 
-	bool samples =
-		note(diagnosis, "user_samples", "samples of own programs", try_event(PROBE_USER));
-
+	diagnosis->can_record =
+		note(diagnosis, "recording", "a recording of a command, with stacks",
+		     try_recording(&diagnosis->source));
+	note(diagnosis, "user_samples", "samples of own programs", try_event(PROBE_USER));
 	note(diagnosis, "kernel_samples", "samples in the kernel", try_event(PROBE_KERNEL));
 	note(diagnosis, "whole_machine", "the whole machine (-a, -C, -G)", try_event(PROBE_CPU));
 	note(diagnosis, "hardware_events", "hardware events", try_event(PROBE_HARDWARE));
@@ -138,7 +168,7 @@ void diagnose(struct diagnosis *diagnosis)
 	note(diagnosis, "store", "the symbol store", try_store());
 	note(diagnosis, "compression", "compression",
 	     compression_version() ? NULL : error_new("built with ZSTD=0; rebuild without it"));
-	diagnosis->can_record = samples && diagnosis->source;
+	note(diagnosis, "perf", "a perf that reads compressed recordings", try_perf());
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)

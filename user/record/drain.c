@@ -66,10 +66,11 @@ static void extend_run(struct drain *drain, struct sighting *run, uint32_t pid, 
  * A sample ends with the size of its stack dump, the dump, and how much of it is filled. Readers
  * use only the filled part, so only that is written.
  */
-static bool add_sample(struct drain *drain, const struct perf_event_header *record, uint64_t time)
+static bool add_sample(struct drain *drain, const struct perf_event_header *record, size_t event,
+		       uint64_t time)
 {
 	const uint64_t *end = (const uint64_t *)record + record->size / 8;
-	uint64_t asked = drain->events->events[0].attr.sample_stack_user, filled = end[-1];
+	uint64_t asked = drain->events->events[event].attr.sample_stack_user, filled = end[-1];
 	const uint64_t *size_field = end - MIN(asked / 8 + 2, record->size / 8);
 
 	if (!asked || !filled || filled >= asked || record->size > LARGEST_UNSHORTENED ||
@@ -97,7 +98,7 @@ static void take_sample(struct drain *drain, const struct perf_event_header *rec
 	size_t event = drain->events->count > 1 ? event_of(drain, *fields++) : 0;
 	const struct sample_start *sample = (const void *)fields;
 
-	if (!add_sample(drain, record, sample->time))
+	if (!add_sample(drain, record, event, sample->time))
 		return;
 	atomic_store_explicit(&drain->samples[event], drain->samples[event] + 1,
 			      memory_order_relaxed);
@@ -123,7 +124,7 @@ static void take_record(void *context, const struct perf_event_header *record)
 		stream_lose_samples(drain->stream, count);
 	} else if (sink_is_full(drain->stream->sink)) {
 		stream_lose_samples(drain->stream, 1);
-	} else if (!drain->filtered) {
+	} else if (!drain->filtered || record->type == PERF_RECORD_KSYMBOL) {
 		stream_add(drain->stream, &(struct iovec){ (void *)record, record->size }, 1);
 	}
 }

@@ -155,6 +155,9 @@ void intake_take(void *context, const struct task_event *event)
 {
 	struct intake *intake = context;
 
+	/* Before Linux 5.13, side-band events cannot follow threads without following children. */
+	if (intake->only && !pids_has(intake->only, (pid_t)event->pid))
+		return;
 	if (event->time >= intake->loss.since)
 		begin_loss(intake);
 	(event->kind == TASK_MAPPING ? take_mapping : take_task_event)(intake, event);

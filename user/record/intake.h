@@ -17,10 +17,11 @@ struct unsampled {
 	char names[MAX_UNSAMPLED_NAMES][16]; /* the first that differ */
 };
 
-/* Set the first two members; the rest starts zeroed. */
+/* Set the first three members; the rest starts zeroed. */
 struct intake {
 	struct tracker *tracker;
 	bool events_follow_tasks; /* the events are on tasks, not on CPUs */
+	const struct pids *only;  /* if children are not followed: the targets, sorted */
 	struct loss loss;	  /* that of the current drain */
 	bool loss_has_begun;
 	uint64_t ignored; /* mappings that came while their process was losing others */

@@ -25,7 +25,7 @@ struct loop {
 	uint64_t round_ended, checkpoint;
 	uint64_t lost_since, next_survey; /* lost_since is NEVER if no survey is owed */
 	uint64_t last_loss;
-	uint64_t next_rotation;
+	uint64_t next_rotation, end;
 	bool rotation_asked;
 	size_t toggles_done;
 };
@@ -246,7 +246,7 @@ static void wait_for_work(struct loop *loop, uint64_t rest)
 	struct epoll_event ready[64];
 
 	due = MIN(due, MIN(loop->due, loop->cut + rest));
-	due = MIN(due, MIN(loop->checkpoint, loop->next_rotation));
+	due = MIN(MIN(due, loop->end), MIN(loop->checkpoint, loop->next_rotation));
 	if (loop->lost_since != NEVER)
 		due = MIN(due, loop->next_survey);
 
@@ -297,7 +297,9 @@ void recording_run(struct recording *recording)
 	const struct record_settings *settings = recording->settings;
 	uint64_t interval = settings->rotation.interval, seen_activity = 0;
 	struct loop loop = { recording, .lost_since = NEVER,
-			     .next_rotation = interval ? recording->started + interval : NEVER };
+			     .next_rotation = interval ? recording->started + interval : NEVER,
+			     .end = settings->duration ? recording->started + settings->duration
+						       : NEVER };
 
 	writer_begin_body(recording->writer);
 	while (!recording->ending) {
@@ -308,6 +310,8 @@ void recording_run(struct recording *recording)
 		if (settings->max_size &&
 		    writer_totals(recording->writer).written_bytes >= settings->max_size)
 			recording->ending = ENDED_BY_SIZE;
+		if (loop.cut >= loop.end)
+			recording->ending = ENDED_BY_DURATION;
 
 		uint64_t before = TAKE(seen_activity, activity(recording));
 

@@ -22,6 +22,7 @@
 #include "store/layout.h"
 
 #define RING_SIZE (512 * KIB)
+#define LEAST_RING_SIZE (16 * KIB)
 #define RING_SIZE_FOR_STACKS (2 * MIB)
 
 /* Small enough that what is left at the end takes a millisecond to compress. */
@@ -71,12 +72,19 @@ static char *absolute(const char *path)
 	return here ? format("%s/%s", here, path) : must(strdup(path));
 }
 
+static char *choose_cache(const struct record_settings *settings)
+{
+	ACT_AS(settings->run_as);
+
+	return store_directory(settings->store,
+			       settings->run_as ? settings->run_as->home : getenv("HOME"));
+}
+
 static struct error *start_resolver(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
 	const struct user *owner = settings->run_as;
-	AUTO_FREE char *cache =
-		store_directory(settings->store, owner ? owner->home : getenv("HOME"));
+	AUTO_FREE char *cache = choose_cache(settings);
 
 	if (settings->no_ids)
 		return NULL;
@@ -124,17 +132,14 @@ static struct error *start_processes(struct recording *recording)
 static struct error *start_sampler(struct recording *recording, int filter_fd)
 {
 	struct record_settings *settings = recording->settings;
-	bool has_stacks = settings->sampling.call_graph == CALL_GRAPH_DWARF;
+	bool has_stacks = event_list_dumps_stacks(&settings->events);
 	struct sampler_settings sampler = {
 		&recording->target.sampled,
 		.cgroup_fds = recording->target.cgroup_fds,
 		.filter_fd = filter_fd,
 		.enable_on_exec = !settings->starts_disabled,
 		.wake_size = has_stacks ? WAKE_SIZE_FOR_STACKS : WAKE_SIZE,
-		.ring_size = settings->ring_size
-				     ?: has_stacks ? RING_SIZE_FOR_STACKS
-						   : RING_SIZE,
-		.ring_may_shrink = !settings->ring_size,
+		.ring_size = recording->sample_ring_size,
 	};
 
 	if (settings->no_samples)
@@ -152,8 +157,11 @@ static void *start_source(void *context)
 	const struct record_settings *settings = recording->settings;
 	struct source_settings source = { settings->source, !settings->no_ids,
 					  recording->tracker.data_mappings,
-					  recording->stores[STORE_CACHE] || settings->bundle };
+					  recording->stores[STORE_CACHE] || settings->bundle,
+					  recording->sideband_ring_size };
 
+	if (recording->source)
+		return NULL;
 	TRY(source_create(&source, &recording->target, &recording->source));
 
 	const char *why_no_bpf = source_why_no_bpf(recording->source);
@@ -167,7 +175,7 @@ static void *start_source(void *context)
  * Loading BPF takes the CPU, and the machine's first per-task event waits for an RCU grace period,
  * so the two go side by side; unless the events may need BPF's filter.
  */
-static struct error *start_events(struct recording *recording)
+static struct error *open_events(struct recording *recording)
 {
 	pthread_t loader;
 	void *source_error;
@@ -182,6 +190,50 @@ static struct error *start_events(struct recording *recording)
 
 	pthread_join(loader, &source_error);
 	return error_first(error, source_error);
+}
+
+/* Halves the larger kind of ring that may shrink, and closes what has rings. */
+static bool shrink_rings(struct recording *recording)
+{
+	bool has_sideband = !recording->source || recording->source_kind == SOURCE_SIDEBAND;
+	size_t *samples = &recording->sample_ring_size, *sideband = &recording->sideband_ring_size;
+	/* A ring must hold a whole sample. */
+	size_t least = LEAST_RING_SIZE + (recording->tracker.data_mappings ? 2 * UINT16_MAX : 0);
+	bool samples_can = !recording->settings->ring_size && *samples > least;
+	bool sideband_can = has_sideband && *sideband > LEAST_RING_SIZE;
+
+	if (sideband_can && (*sideband >= *samples || !samples_can))
+		*sideband /= 2;
+	else if (samples_can)
+		*samples /= 2;
+	else
+		return false;
+	sampler_destroy(TAKE_PTR(recording->sampler));
+	if (has_sideband) {
+		source_destroy(TAKE_PTR(recording->source));
+		free(TAKE_PTR(recording->why_no_bpf));
+	}
+	return true;
+}
+
+/* Both kinds of ring count against one limit on locked memory, with those of other recorders. */
+static struct error *start_events(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	struct error *error;
+
+	recording->tracker.data_mappings = event_list_dumps_stacks(&settings->events);
+	recording->sideband_ring_size = SIDEBAND_RING_SIZE;
+	recording->sample_ring_size = settings->ring_size
+					      ?: recording->tracker.data_mappings
+						 ? RING_SIZE_FOR_STACKS
+						 : RING_SIZE;
+	while ((error = open_events(recording)) && error->code == RINGS_TOO_LARGE &&
+	       shrink_rings(recording))
+		error_destroy(error);
+	if (!recording->target.follows_children)
+		recording->intake.only = &recording->target.processes;
+	return error;
 }
 
 static struct error *start_writer(struct recording *recording)
@@ -257,6 +309,7 @@ static void describe_kernel(struct recording *recording)
 	source_describe(recording->source, &(struct task_sink){ note_lowest, &first_hook });
 	recording->kernel_hidden = !kernel_snapshot(&sink, first_hook);
 	source_describe(recording->source, &sink);
+	recording->kernel_id = kernel_build_id();
 }
 
 /* The source is live and sampling is not, so there is no gap, and no sample comes too early. */
@@ -277,7 +330,7 @@ static struct error *describe_targets(struct recording *recording)
 	for (size_t i = 0; i < running.count; i++) {
 		int result = survey_process(&recording->tracker, running.values[i], TIME_BEFORE);
 
-		if (result == -EACCES && recording->target.watch_count)
+		if (result == -EACCES && target_was_chosen(&recording->target, running.values[i]))
 			return error_remedy(error_errno(-result, "cannot read /proc/%d/maps",
 							running.values[i]),
 					    "use sudo, or CAP_SYS_PTRACE");
@@ -291,7 +344,6 @@ static struct error *start(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
 
-	recording->tracker.data_mappings = settings->sampling.call_graph == CALL_GRAPH_DWARF;
 	TRY(start_processes(recording));
 	TRY(start_events(recording));
 	TRY(target_check(&recording->target));
@@ -388,12 +440,40 @@ static void release(struct recording *recording)
 	free(recording->why_no_bpf);
 }
 
+static struct recording new_recording(struct record_settings *settings)
+{
+	return (struct recording){ .settings = settings,
+				   .signal_fd = -1,
+				   .epoll_fd = -1,
+				   .summary_fd = -1,
+				   .control = CONTROL_NONE,
+				   .launched = clock_now() };
+}
+
+struct error *record_rehearse(struct record_settings *settings, enum source_kind *source)
+{
+	AUTO(release) struct recording recording = new_recording(settings);
+
+	TRY(start_processes(&recording));
+	TRY(start_events(&recording));
+	*source = recording.source_kind;
+	return NULL;
+}
+
+/* Wrappers excuse a recorder that died of the signal, as perf does, but not one that exited. */
+static int final_status(const struct recording *recording, int status)
+{
+	int signal = recording->ending == ENDED_BY_SIGNAL    ? recording->ending_signal.number
+		     : recording->ending == ENDED_BY_COMMAND ? recording->child.signal
+							     : 0;
+
+	return status && (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) ? -signal
+										     : status;
+}
+
 struct error *record(struct record_settings *settings, int *status)
 {
-	AUTO(release)
-	struct recording recording = {
-		settings, -1, -1, -1, .control = CONTROL_NONE, .launched = clock_now()
-	};
+	AUTO(release) struct recording recording = new_recording(settings);
 	struct error *error = start(&recording);
 
 	if (error && recording.child.ended) {
@@ -406,8 +486,9 @@ struct error *record(struct record_settings *settings, int *status)
 	recording_run(&recording);
 	error = finish(&recording);
 	/* A command that only timed the recording of others does not fail by being cut short. */
-	if (recording.ending == ENDED_BY_COMMAND || recording.target.kind == TARGET_COMMAND)
-		*status = recording.child.status;
+	if (recording.ending == ENDED_BY_COMMAND ||
+	    (recording.target.kind == TARGET_COMMAND && recording.ending != ENDED_BY_DURATION))
+		*status = final_status(&recording, recording.child.status);
 	return summary_report(&recording, error, *status);
 }
 

@@ -15,6 +15,7 @@ enum ending {
 	ENDED_BY_SIGNAL,
 	ENDED_BY_CONTROL,
 	ENDED_BY_SIZE,
+	ENDED_BY_DURATION,
 	ENDED_BY_WRITE_ERROR,
 };
 
@@ -36,6 +37,7 @@ struct recording {
 	struct intake intake;
 	bool filtered; /* the events are CPU-wide, and BPF picks the targets' samples */
 	bool has_proc;
+	size_t sample_ring_size, sideband_ring_size;
 
 	enum ending ending;
 	struct signal ending_signal;
@@ -47,10 +49,15 @@ struct recording {
 	enum source_kind source_kind;
 	char *why_no_bpf;
 	bool kernel_hidden;
+	struct build_id kernel_id;
 	struct agent_report agent;
 };
 
-/* Records as `settings` say, and gives the exit status. */
+/* Opens all that a recording of a command would, and gives its source. The command never runs. */
+MUST_CHECK struct error *record_rehearse(struct record_settings *settings,
+					 enum source_kind *source);
+
+/* Records as `settings` say, and gives the exit status, or the negative of a signal to die of. */
 MUST_CHECK struct error *record(struct record_settings *settings, int *status);
 
 /* Drains the rings until something ends the recording, and then for the last time. */

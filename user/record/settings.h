@@ -22,7 +22,7 @@ struct target_settings {
 	const char *cpus; /* -C */
 	char *cgroups;	  /* -G: one for each event, with commas between them */
 	bool all_cpus;
-	bool no_inherit;
+	bool no_inherit, new_children_only;
 };
 
 struct rotation_settings {
@@ -41,12 +41,14 @@ struct record_settings {
 
 	struct event_list events;
 	struct sampling sampling;
+	bool wants_stacks; /* -g, whose kind perf's configuration may choose */
 	bool no_samples;
 	size_t ring_size; /* 0: the default */
 
 	bool starts_disabled;
 	uint64_t *toggles; /* times after the start at which sampling goes on, off, on...; APPEND */
 	size_t toggle_count;
+	uint64_t duration; /* 0: no limit */
 	const char *control;
 
 	const char *output;

@@ -8,11 +8,12 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "maps/bpf_programs.h"
 #include "maps/hooks.h"
 #include "maps/sideband.h"
 #include "record/attach.h"
 
-#define SIDEBAND_RING_SIZE (2 * MIB)
+#define MAX_SEARCHES 4
 #define SHORTEST_REST MILLISECOND
 #define LONGEST_NAP (32 * MILLISECOND)
 #define LONGEST_REST (250 * MILLISECOND)
@@ -48,9 +49,8 @@ static bool in_first_pid_namespace(void)
 	return !stat("/proc/self/ns/pid", &status) && status.st_ino == first;
 }
 
-static struct error *start_hooks(struct source *source, enum source_kind kind,
-				 const struct source_settings *settings,
-				 const struct target *target)
+static struct error *load_hooks(enum source_kind kind, const struct source_settings *settings,
+				const struct target *target, struct hooks **hooks)
 {
 	bool everything = target_is_everything(target);
 	struct ring_settings ring = {
@@ -68,15 +68,52 @@ static struct error *start_hooks(struct source *source, enum source_kind kind,
 
 	if (ring.cgroup_count > MAX_CGROUPS)
 		return error_new("BPF follows at most %d cgroups", MAX_CGROUPS);
-	TRY(hooks_create(kind == SOURCE_FENTRY ? HOOKS_FENTRY : HOOKS_TRACEPOINT, &ring,
-			 target->cgroup_fds, &source->hooks));
-	source->kind = kind;
-	hooks_follow(source->hooks, &target->processes);
-	return NULL;
+	return hooks_create(kind == SOURCE_FENTRY ? HOOKS_FENTRY : HOOKS_TRACEPOINT, &ring,
+			    target->cgroup_fds, hooks);
+}
+
+static void note_refusal(struct source *source, enum source_kind kind, struct error *error)
+{
+	if (error)
+		log_debug("%s: %s", source_kind_name(kind), error->message);
+	source->bpf_refusal = error_first(source->bpf_refusal, error);
+}
+
+/* Takes over the hooks, which may be NULL, and makes them the source unless it has one. */
+static void try_hooks(struct source *source, enum source_kind kind, struct hooks *hooks)
+{
+	struct error *error = hooks && !source->hooks ? hooks_attach(hooks) : NULL;
+
+	if (hooks && !source->hooks && !error) {
+		source->hooks = hooks;
+		source->kind = kind;
+	} else {
+		hooks_destroy(hooks);
+	}
+	note_refusal(source, kind, error);
+}
+
+/* Tracepoints attach and detach without waiting for the whole machine, so they come first. */
+static void start_hooks(struct source *source, const struct source_settings *settings,
+			const struct target *target)
+{
+	bool any = settings->kind == SOURCE_AUTO || settings->kind == SOURCE_BPF;
+	struct hooks *tracepoints = NULL, *trampolines = NULL;
+
+	if (any || settings->kind == SOURCE_TRACEPOINT)
+		note_refusal(source, SOURCE_TRACEPOINT,
+			     load_hooks(SOURCE_TRACEPOINT, settings, target, &tracepoints));
+	if (tracepoints && !hooks_are_costly(tracepoints))
+		try_hooks(source, SOURCE_TRACEPOINT, TAKE_PTR(tracepoints));
+	if (!source->hooks && (any || settings->kind == SOURCE_FENTRY))
+		note_refusal(source, SOURCE_FENTRY,
+			     load_hooks(SOURCE_FENTRY, settings, target, &trampolines));
+	try_hooks(source, SOURCE_FENTRY, trampolines);
+	try_hooks(source, SOURCE_TRACEPOINT, tracepoints);
 }
 
 static struct error *start_sideband(struct source *source, const struct source_settings *settings,
-				    const struct target *target)
+				    struct target *target)
 {
 	bool in_cgroups = target->cgroup_count && !target_is_everything(target);
 	AUTO_FREE int *cgroup_fds = NEW_ARRAY(int, target->cgroup_count);
@@ -85,8 +122,7 @@ static struct error *start_sideband(struct source *source, const struct source_s
 					    .filter_fd = -1,
 					    .enable_on_exec = true,
 					    .wake_size = settings->read_ids ? 1 : SIZE_MAX,
-					    .ring_size = SIDEBAND_RING_SIZE,
-					    .ring_may_shrink = true };
+					    .ring_size = settings->ring_size };
 
 	for (size_t i = 0; i < (in_cgroups ? target->cgroup_count : 1); i++) {
 		if (i && !strcmp(target->cgroup_paths[i], target->cgroup_paths[i - 1]))
@@ -103,28 +139,22 @@ static struct error *start_sideband(struct source *source, const struct source_s
 }
 
 static struct error *start(struct source *source, const struct source_settings *settings,
-			   const struct target *target)
+			   struct target *target)
 {
-	bool any_bpf = settings->kind == SOURCE_AUTO || settings->kind == SOURCE_BPF;
-
-	/* Tracepoints come first: they attach and detach without waiting for the whole machine. */
-	for (enum source_kind kind = SOURCE_TRACEPOINT; kind <= SOURCE_FENTRY; kind++) {
-		if (!any_bpf && settings->kind != kind)
-			continue;
-
-		struct error *error = start_hooks(source, kind, settings, target);
-
-		if (!error)
-			return NULL;
-		log_debug("%s: %s", source_kind_name(kind), error->message);
-		source->bpf_refusal = error_first(source->bpf_refusal, error);
+	start_hooks(source, settings, target);
+	if (source->hooks) {
+		/* Once a process is followed, BPF sees its children start. */
+		hooks_follow(source->hooks, &target->processes);
+		for (int i = 0; i < MAX_SEARCHES && target_find_descendants(target); i++)
+			hooks_follow(source->hooks, &target->processes);
+		return NULL;
 	}
 	if (settings->kind != SOURCE_AUTO && settings->kind != SOURCE_SIDEBAND)
 		return error_prefix(TAKE_PTR(source->bpf_refusal), "cannot use BPF");
 	return start_sideband(source, settings, target);
 }
 
-struct error *source_create(const struct source_settings *settings, const struct target *target,
+struct error *source_create(const struct source_settings *settings, struct target *target,
 			    struct source **out)
 {
 	struct source *source = NEW(struct source);
@@ -169,8 +199,10 @@ bool source_reads_ids(const struct source *source)
 
 void source_describe(const struct source *source, const struct task_sink *sink)
 {
-	if (source->hooks)
-		hooks_describe(source->hooks, sink);
+	const int *fds = NULL;
+	size_t count = source->hooks ? hooks_programs(source->hooks, &fds) : 0;
+
+	bpf_programs_describe(fds, count, sink);
 }
 
 int source_filter_fd(const struct source *source)

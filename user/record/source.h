@@ -4,16 +4,19 @@
 
 #include "record/target.h"
 
+#define SIDEBAND_RING_SIZE (2 * MIB)
+
 struct source_settings {
 	enum source_kind kind;
 	bool read_ids, data_mappings, announce_files;
+	size_t ring_size; /* for side-band records */
 };
 
 struct source;
 
 /* Starts the first source that works, among those that `kind` allows. */
 MUST_CHECK struct error *source_create(const struct source_settings *settings,
-				       const struct target *target, struct source **source);
+				       struct target *target, struct source **source);
 void source_destroy(struct source *source);
 
 const char *source_kind_name(enum source_kind kind);
@@ -25,7 +28,7 @@ const char *source_why_no_bpf(const struct source *source);
 /* Whether ids are read as files are mapped. */
 bool source_reads_ids(const struct source *source);
 
-/* Passes on the kernel code that the source itself adds. */
+/* Passes on the functions of BPF programs, the source's own among them. */
 void source_describe(const struct source *source, const struct task_sink *sink);
 
 /* The program that keeps only the targets' samples, or -1. */

@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "record/next_step.h"
 
 #define SUMMARY_VERSION 1
 #define MOST_OMISSIONS_SHOWN 5
@@ -33,9 +34,10 @@ static const struct {
 };
 
 static const char *const endings[] = {
-	[ENDED_BY_COMMAND] = "command", [ENDED_BY_TARGETS] = "targets",
-	[ENDED_BY_SIGNAL] = "signal",	[ENDED_BY_CONTROL] = "control",
-	[ENDED_BY_SIZE] = "max_size",	[ENDED_BY_WRITE_ERROR] = "write_error",
+	[ENDED_BY_COMMAND] = "command",	  [ENDED_BY_TARGETS] = "targets",
+	[ENDED_BY_SIGNAL] = "signal",	  [ENDED_BY_CONTROL] = "control",
+	[ENDED_BY_SIZE] = "max_size",	  [ENDED_BY_WRITE_ERROR] = "write_error",
+	[ENDED_BY_DURATION] = "duration",
 };
 
 static bool is_same_place(const char *a, const char *b)
@@ -252,6 +254,9 @@ static void print_gaps(const struct recording *recording)
 			"or unreadable, and all that it starts; use -a or -G, or run it as its "
 			"owner",
 			unsampled);
+	if (recording->target.closed_descendants)
+		log_warning("%zu running descendants were left out; another user's need sudo",
+			    recording->target.closed_descendants);
 	if (recording->agent.deaths)
 		log_warning("the process that reads binaries died %" PRIu64
 			    " times, and was started again",
@@ -285,26 +290,6 @@ static void print_warnings(const struct recording *recording, const struct write
 		log_warning("stopped at --max-size");
 }
 
-static void print_next_steps(const struct recording *recording, const struct writer_totals *written)
-{
-	const struct record_settings *settings = recording->settings;
-	const char *store = settings->store ?: settings->no_store ? settings->bundle : NULL;
-	AUTO_FREE char *path = text_shell_quote(written->path);
-	AUTO_FREE char *folder = text_shell_quote(store ?: "");
-	AUTO_FREE char *perf = store ? format("perf --buildid-dir %s", folder) : format("perf");
-
-	if (written->kind == DESTINATION_PIPE)
-		return;
-	if (recording->tracker.totals.has_jitdump)
-		log_info("next, to name the JIT's code: bidrec decompress %s -o plain.data && "
-			 "%s inject --jit -i plain.data -o jit.data && %s report -i jit.data",
-			 path, perf, perf);
-	else if (recording_samples(recording))
-		log_info("next: %s report -i %s", perf, path);
-	else
-		log_info("next: bidrec list %s", path);
-}
-
 static void print(const struct recording *recording, const struct writer_totals *written)
 {
 	const struct event_list *events = &recording->settings->events;
@@ -329,7 +314,8 @@ static void print(const struct recording *recording, const struct writer_totals 
 	}
 	print_gaps(recording);
 	print_warnings(recording, written);
-	print_next_steps(recording, written);
+	if (written->kind != DESTINATION_PIPE)
+		print_next_step(recording, written->path);
 }
 
 /* With a bundle, that is what must be whole. */

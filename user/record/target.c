@@ -111,6 +111,9 @@ struct error *target_open(struct target *target, const struct record_settings *s
 				 "-G"));
 	pids_sort(&target->processes);
 	pids_sort(&target->threads);
+	target->takes_descendants =
+		chosen->processes.count && target->follows_children && !chosen->new_children_only;
+	target_find_descendants(target);
 	return target_check(target);
 }
 
@@ -127,6 +130,41 @@ void target_close(struct target *target)
 	free(target->watches);
 	free(target->cgroup_fds);
 	free(target->cgroup_paths);
+}
+
+static bool may_record(pid_t pid)
+{
+	AUTO_FREE char *link = format("/proc/%d/exe", pid);
+
+	return readlink(link, (char[1]){ 0 }, 1) >= 0 || errno != EACCES;
+}
+
+bool target_find_descendants(struct target *target)
+{
+	AUTO_PIDS struct pids family = { 0 };
+	size_t known = target->processes.count;
+
+	for (size_t i = 0; i < target->watch_count && target->takes_descendants; i++)
+		pids_add(&family, target->watches[i].pid);
+	target->closed_descendants = 0;
+	proc_descendants(&family, getpid());
+	for (size_t i = 0; i < family.count; i++) {
+		if (may_record(family.values[i]))
+			pids_add(&target->processes, family.values[i]);
+		else
+			target->closed_descendants++;
+	}
+	pids_sort(&target->processes);
+	return target->processes.count > known;
+}
+
+bool target_was_chosen(const struct target *target, pid_t pid)
+{
+	for (size_t i = 0; i < target->watch_count; i++) {
+		if (target->watches[i].pid == pid)
+			return true;
+	}
+	return false;
 }
 
 bool target_is_everything(const struct target *target)

@@ -20,7 +20,8 @@ struct watch {
 
 struct target {
 	enum target_kind kind;
-	bool follows_children;
+	bool follows_children, takes_descendants;
+	size_t closed_descendants; /* which this user may not record */
 	struct cpus online, sampled;
 	struct pids processes; /* whose mappings are tracked, unless that is all of them */
 	struct pids threads;   /* for TARGET_THREADS */
@@ -35,6 +36,12 @@ struct target {
 MUST_CHECK struct error *target_open(struct target *target, const struct record_settings *settings,
 				     pid_t command);
 void target_close(struct target *target);
+
+/* Adds the running descendants of the processes of -p. Returns whether any were new. */
+bool target_find_descendants(struct target *target);
+
+/* Whether -p or -t named this process. */
+bool target_was_chosen(const struct target *target, pid_t pid);
 
 /* Whether mappings must be tracked on the whole machine. */
 bool target_is_everything(const struct target *target);

@@ -60,6 +60,8 @@ struct error *sampling_parse_call_graph(struct sampling *sampling, const char *t
 			TRY(parse_number(detail, 1, UINT16_MAX, &depth));
 		sampling->call_graph = CALL_GRAPH_FP;
 		sampling->max_stack = depth;
+	} else if (text_is(text, "no") || text_is(text, "none")) {
+		sampling->call_graph = CALL_GRAPH_NONE;
 	} else if (text_is(text, "lbr")) {
 		sampling->call_graph = CALL_GRAPH_LBR;
 	} else {
@@ -132,7 +134,7 @@ static struct error *set_rate(const struct sampling *sampling, struct perf_event
 static void set_call_graph(const struct sampling *sampling, struct perf_event_attr *attr)
 {
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	attr->sample_max_stack = sampling->max_stack;
+	attr->sample_max_stack = attr->sample_max_stack ?: sampling->max_stack;
 	attr->exclude_callchain_kernel = sampling->user_callchains;
 	attr->exclude_callchain_user = sampling->kernel_callchains;
 	if (sampling->call_graph == CALL_GRAPH_DWARF) {
@@ -178,19 +180,50 @@ static void set_contents(const struct sampling *sampling, bool one_of_several, s
 	}
 }
 
+static struct error *complete_event(struct sampling sampling, bool one_of_several,
+				    struct event *event)
+{
+	if (event->call_graph)
+		TRY(error_prefix(sampling_parse_call_graph(&sampling, event->call_graph), "%s",
+				 event->name));
+	/* As in perf, a depth asks for a stack. */
+	else if (event->attr.sample_max_stack)
+		sampling.call_graph = sampling.call_graph ?: CALL_GRAPH_FP;
+	if (sampling.call_graph == CALL_GRAPH_LBR && sampling.branch_filter)
+		return error_new(
+			"--call-graph lbr needs the branch stack for itself; drop -b and -j");
+	set_contents(&sampling, one_of_several, event);
+	return set_rate(&sampling, &event->attr);
+}
+
+/* Only the leader samples, and each sample has every member's count. Readers want one format. */
+static void read_group(struct event_list *list, size_t leader)
+{
+	list->events[leader].attr.sample_type |= PERF_SAMPLE_READ;
+	for (size_t i = 0; i < list->count; i++) {
+		struct perf_event_attr *attr = &list->events[i].attr;
+
+		attr->read_format = PERF_FORMAT_ID | PERF_FORMAT_GROUP;
+		if (list->events[i].leader == leader && i != leader) {
+			attr->sample_type |= PERF_SAMPLE_READ;
+			attr->sample_period = attr->freq = 0;
+		}
+	}
+}
+
 struct error *sampling_apply(const struct sampling *sampling, struct event_list *list)
 {
 	if (sampling->frequency && sampling->period)
 		return error_new("-F and -c both set the rate; give one of them");
 	if (sampling->all_user && sampling->all_kernel)
 		return error_new("--all-user and --all-kernel leave nothing; give one of them");
-	if (sampling->call_graph == CALL_GRAPH_LBR && sampling->branch_filter)
-		return error_new(
-			"--call-graph lbr needs the branch stack for itself; drop -b and -j");
+	for (size_t i = 0; i < list->count; i++)
+		TRY(complete_event(*sampling, list->count > 1, &list->events[i]));
 	for (size_t i = 0; i < list->count; i++) {
-		set_contents(sampling, list->count > 1, &list->events[i]);
-		TRY(set_rate(sampling, &list->events[i].attr));
+		if (list->events[i].leader == i && list->events[i].reads_group)
+			read_group(list, i);
 	}
+	list->events[0].attr.ksymbol = !list->events[0].attr.exclude_kernel;
 	list->events[0].attr.context_switch = sampling->switch_events;
 	return NULL;
 }

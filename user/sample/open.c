@@ -8,29 +8,107 @@
 #include <sys/syscall.h>
 
 #include "base/io.h"
+#include "base/log.h"
 #include "base/text.h"
+#include "base/user.h"
+
+/* Whether the kernel is older than a field, which it would refuse in any event. */
+static bool predates(struct perf_event_attr attr)
+{
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.size = sizeof(attr);
+	attr.disabled = attr.exclude_kernel = true;
+
+	AUTO_CLOSE int fd =
+		(int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 && errno == EINVAL;
+}
+
+static bool drop_unknown_field(struct perf_event_attr *attr)
+{
+	if (attr->read_format == FORMAT_LOST &&
+	    predates((struct perf_event_attr){ .read_format = FORMAT_LOST })) {
+		attr->read_format = 0;
+	} else if (attr->inherit_thread &&
+		   predates((struct perf_event_attr){ .inherit = true, .inherit_thread = true })) {
+		attr->inherit_thread = false;
+	} else if (attr->inherit && attr->sample_type & PERF_SAMPLE_READ &&
+		   predates((struct perf_event_attr){
+			   .inherit = true, .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID })) {
+		log_warning("with :S, this kernel samples no thread or process that starts later");
+		attr->inherit = false;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool ask_for_less(struct event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (event->user_only_if_denied && !attr->exclude_kernel) {
+		AUTO_FREE char *name = event->name;
+
+		attr->exclude_kernel = attr->exclude_hv = true;
+		event->name = format("%s%s", name, strpbrk(name, ":/") ? "u" : ":u");
+		return true;
+	}
+	/* The kernel's part of a stack needs the right to sample it, even if it is always empty. */
+	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN &&
+	    !attr->exclude_callchain_kernel) {
+		attr->exclude_callchain_kernel = true;
+		return true;
+	}
+	return false;
+}
+
+static bool has_pmu_in_config(const struct perf_event_attr *attr)
+{
+	return (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) &&
+	       attr->config > UINT32_MAX;
+}
+
+static bool use_clock_for_cycles(struct event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
+	    attr->branch_sample_type)
+		return false;
+	log_warning("this machine cannot count cycles; sampling cpu-clock instead");
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->precise_ip = 0;
+	free(TAKE(event->name, format("cpu-clock%s", attr->exclude_kernel ? ":u"
+						     : attr->exclude_user ? ":k"
+									  : "")));
+	return true;
+}
 
 static bool give_way(struct event *event, int failure)
 {
 	struct perf_event_attr *attr = &event->attr;
 	bool unsupported = failure == EINVAL || failure == EOPNOTSUPP;
+	bool absent = failure == ENOENT || failure == ENXIO || failure == ENODEV;
 
-	if (failure == EACCES && event->user_only_if_denied && !attr->exclude_kernel) {
-		AUTO_FREE char *name = event->name;
-
-		attr->exclude_kernel = attr->exclude_hv = true;
-		event->name = format("%s%s", name, strpbrk(name, ":/") ? "u" : ":u");
-	} else if ((unsupported || failure == ENXIO) && event->most_precise && attr->precise_ip) {
+	if (failure == EACCES)
+		return ask_for_less(event);
+	if (failure == EINVAL && drop_unknown_field(attr))
+		return true;
+	/* Then the CPU chooses the PMU, as it must on arm64 before Linux 6.6. */
+	if (failure == ENOENT && has_pmu_in_config(attr))
+		attr->config &= UINT32_MAX;
+	else if ((unsupported || failure == ENXIO) && event->most_precise && attr->precise_ip)
 		attr->precise_ip--;
-	} else if (failure == EINVAL && attr->read_format) {
-		attr->read_format = 0;
-	} else if (unsupported && attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX) {
+	else if (unsupported && attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
 		attr->branch_sample_type &= ~PERF_SAMPLE_BRANCH_HW_INDEX;
-	} else if (unsupported && attr->exclude_guest) {
+	else if (unsupported && attr->exclude_guest)
 		attr->exclude_guest = false;
-	} else {
-		return false;
-	}
+	else
+		return absent && event->may_be_clock && use_clock_for_cycles(event);
 	return true;
 }
 
@@ -41,13 +119,13 @@ static struct error *explain_denial(struct error *error, const struct event *eve
 	long needed = place->tid < 0 ? 0 : event->attr.exclude_kernel ? 2 : 1;
 
 	if (error->code == EPERM && prctl(PR_GET_SECCOMP) > 0)
-		return error_remedy(error, "a seccomp filter forbids it: give the container "
-					   "CAP_PERFMON (docker run --cap-add PERFMON)");
+		return error_remedy(error, "a seccomp filter forbids it: give the container %s",
+				    needed_capabilities(false));
 	if (level > needed)
 		return error_remedy(error,
 				    "kernel.perf_event_paranoid is %ld: run 'sysctl "
 				    "kernel.perf_event_paranoid=%ld', or use sudo or %s",
-				    level, needed, level > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+				    level, needed, needed_capabilities(false));
 	return error_remedy(error, "another user's process needs sudo, or CAP_PERFMON and "
 				   "CAP_SYS_PTRACE");
 }

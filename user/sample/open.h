@@ -6,6 +6,8 @@
 
 #include "base/event.h"
 
+#define FORMAT_LOST (1U << 4) /* PERF_FORMAT_LOST */
+
 struct event_place {
 	pid_t tid;     /* or -1 for whatever runs on the CPU */
 	int cgroup_fd; /* or -1 */

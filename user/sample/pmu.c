@@ -98,8 +98,16 @@ static struct error *apply_field(const char *folder, const char *name, const cha
 	__u64 *config = is_rate ? NULL : config_named(attr, name);
 	uint64_t value = 1;
 
+	if (!strcmp(name, "max-stack") && text) {
+		int64_t depth;
+
+		TRY(parse_number(text, 1, UINT16_MAX, &depth));
+		attr->sample_max_stack = depth;
+		return NULL;
+	}
 	if (!config && !layout && !is_rate)
-		return error_new("unknown; the terms are period, freq, name, config, config1, "
+		return error_new("unknown; the terms are period, freq, name, call-graph, "
+				 "stack-size, max-stack, config, config1, "
 				 "config2 and those in the PMU's format and events folders");
 	if (text)
 		TRY(parse_value(text, &value));
@@ -125,6 +133,16 @@ static void set_name(struct event *event, const char *text)
 	event->name = must(strndup(text + quoted, length - 2 * quoted));
 }
 
+/* The two terms may come in either order. */
+static void set_call_graph_part(struct event *event, bool is_size, const char *text)
+{
+	const char *old = event->call_graph ?: "dwarf";
+	int kind_length = (int)strcspn(old, ",");
+
+	free(TAKE(event->call_graph, is_size ? format("%.*s,%s", kind_length, old, text)
+					     : format("%s%s", text, old + kind_length)));
+}
+
 static struct error *apply_terms(const char *folder, const char *terms, bool expand,
 				 struct event *event);
 
@@ -140,6 +158,10 @@ static struct error *apply_term(const char *folder, char *term, bool expand, str
 		return NULL;
 	if (value && !strcmp(name, "name")) {
 		set_name(event, value);
+		return NULL;
+	}
+	if (value && (!strcmp(name, "call-graph") || !strcmp(name, "stack-size"))) {
+		set_call_graph_part(event, !strcmp(name, "stack-size"), value);
 		return NULL;
 	}
 	/* The event leaves this field to the user. */

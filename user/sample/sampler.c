@@ -6,12 +6,10 @@
 
 #include "sample/open.h"
 
-#define FORMAT_LOST (1U << 4)
-#define LEAST_RING_SIZE (64 * KIB)
-
 struct descriptor {
 	int fd;
 	size_t event;
+	bool counts_lost;
 };
 
 struct sampler {
@@ -30,7 +28,7 @@ static void prepare(struct event_list *list, const struct sampler_settings *sett
 		event->attr.disabled = event->leader == i;
 		event->attr.enable_on_exec = event->leader == i && settings->enable_on_exec;
 		event->attr.inherit = settings->inherit;
-		event->attr.read_format = FORMAT_LOST;
+		event->attr.read_format = event->attr.read_format ?: FORMAT_LOST;
 		event->attr.watermark = true;
 		event->attr.wakeup_watermark = MIN(settings->wake_size, settings->ring_size / 2);
 	}
@@ -41,10 +39,15 @@ static struct error *connect_event(struct ring *ring, int fd, size_t ring_size, 
 {
 	int result = ring->control ? 0 : ring_map(ring, fd, ring_size);
 
-	if (result)
-		return error_remedy(error_errno(-result, "cannot map a ring of %zu pages",
-						ring_size / getpagesize()),
-				    "lower -m, or raise 'ulimit -l' or kernel.perf_event_mlock_kb");
+	if (result) {
+		struct error *error = error_remedy(
+			error_errno(-result, "cannot map a ring of %zu pages",
+				    ring_size / getpagesize()),
+			"lower -m, or raise 'ulimit -l' or kernel.perf_event_mlock_kb");
+
+		error->code = result == -EPERM ? RINGS_TOO_LARGE : error->code;
+		return error;
+	}
 	if ((fd != ring->fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd)) ||
 	    (filter_fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_BPF, filter_fd)) ||
 	    ioctl(fd, PERF_EVENT_IOC_ID, APPEND(event->ids, event->id_count)))
@@ -69,7 +72,9 @@ static struct error *open_events(struct sampler *sampler, struct event_list *lis
 		if ((leads || leader_fd >= 0) &&
 		    (!event->cpus || cpus_has(event->cpus, ring->cpu))) {
 			TRY(event_open(event, &place, &fd));
-			*APPEND(sampler->fds, sampler->fd_count) = (struct descriptor){ fd, i };
+			*APPEND(sampler->fds, sampler->fd_count) =
+				(struct descriptor){ fd, i,
+						     event->attr.read_format == FORMAT_LOST };
 			TRY(connect_event(ring, fd, settings->ring_size, settings->filter_fd,
 					  event));
 		}
@@ -114,24 +119,17 @@ static struct error *open_all(struct sampler *sampler, struct event_list *list,
 	return NULL;
 }
 
-struct error *sampler_create(struct event_list *events, const struct sampler_settings *wanted,
+struct error *sampler_create(struct event_list *events, const struct sampler_settings *settings,
 			     struct sampler **out)
 {
-	for (struct sampler_settings settings = *wanted;; settings.ring_size /= 2) {
-		struct sampler *sampler = NEW(struct sampler);
-		struct error *error = open_all(sampler, events, &settings);
-		bool too_large = error && error->code == EPERM && sampler->fd_count;
+	struct sampler *sampler = NEW(struct sampler);
+	struct error *error = open_all(sampler, events, settings);
 
-		if (!error) {
-			*out = sampler;
-			return NULL;
-		}
+	if (error)
 		sampler_destroy(sampler);
-		if (!too_large || !settings.ring_may_shrink ||
-		    settings.ring_size <= LEAST_RING_SIZE)
-			return error;
-		error_destroy(error);
-	}
+	else
+		*out = sampler;
+	return error;
 }
 
 void sampler_destroy(struct sampler *sampler)
@@ -171,7 +169,8 @@ uint64_t sampler_count_lost(const struct sampler *sampler)
 			uint64_t count, lost;
 		} values;
 
-		if (read(sampler->fds[i].fd, &values, sizeof(values)) == sizeof(values))
+		if (sampler->fds[i].counts_lost &&
+		    read(sampler->fds[i].fd, &values, sizeof(values)) == sizeof(values))
 			total += values.lost;
 	}
 	return total;

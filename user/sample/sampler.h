@@ -2,6 +2,8 @@
 /* A list of events, open on their targets, with one ring for each CPU. */
 #pragma once
 
+#include <errno.h>
+
 #include "base/event.h"
 #include "base/proc.h"
 #include "sample/ring.h"
@@ -15,10 +17,12 @@ struct sampler_settings {
 	bool enable_on_exec;
 	size_t wake_size; /* wake the reader after this many bytes, or half a ring */
 	size_t ring_size;
-	bool ring_may_shrink; /* to fit the limit on locked memory */
 };
 
 struct sampler;
+
+/* The code of the error when rings do not fit the limit on locked memory. */
+#define RINGS_TOO_LARGE ENOBUFS
 
 /* The events start disabled. Their attrs and ids are updated to what was opened. */
 MUST_CHECK struct error *sampler_create(struct event_list *events,

@@ -8,7 +8,7 @@
 #include "sample/pmu.h"
 
 #define MAX_EVENTS 256
-#define MODIFIERS "ukhIGHpPDe"
+#define MODIFIERS "ukhIGHpPDeS"
 
 struct parser {
 	struct event_list *list;
@@ -54,6 +54,7 @@ static struct error *apply_modifiers(const char *letters, bool leads, struct eve
 	}
 	event->most_precise = strchr(letters, 'P');
 	attr->precise_ip = event->most_precise ? 3 : precision;
+	event->reads_group = strchr(letters, 'S');
 	attr->exclude_idle = !!strchr(letters, 'I');
 	attr->exclude_guest = !guest;
 	attr->exclude_host = guest && !host;
@@ -125,7 +126,7 @@ static struct error *parse_event(struct parser *parser, const char *text, size_t
 
 	if (!*name || (has_terms && !rest))
 		return error_new(*name ? "a closing / is missing" : "an event's name is missing");
-	if (!has_terms && own[strspn(own, MODIFIERS "SWb")] && !generic_event(name, &ignored))
+	if (!has_terms && own[strspn(own, MODIFIERS "Wb")] && !generic_event(name, &ignored))
 		return error_new("tracepoint and breakpoint events are not supported; use perf "
 				 "record for them");
 	if (parser->list->count == MAX_EVENTS)
@@ -140,6 +141,8 @@ static struct error *parse_event(struct parser *parser, const char *text, size_t
 		event->name = parser->wants_core
 				      ? format("%s/%s/%s", basename(parser->core), name, own)
 				      : must(strdup(text));
+	event->one_of_kinds = parser->wants_core;
+	event->may_be_clock = !parser->core;
 	parser->wants_core |= wanted_core;
 	return apply_modifiers(modifiers, leads, event);
 }

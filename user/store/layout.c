@@ -6,14 +6,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/perf_config.h"
+
 char *store_directory(const char *chosen, const char *home)
 {
-	const char *from_environment = getenv("PERF_BUILDID_DIR");
+	char *named = chosen ? must(strdup(chosen)) : perf_config_get(home, "buildid.dir");
 
-	if (chosen)
-		return must(strdup(chosen));
-	if (from_environment && *from_environment)
-		return must(strdup(from_environment));
+	if (named)
+		return named;
 	return home && *home ? format("%s/.debug", home) : must(strdup(".debug"));
 }
 
@@ -22,6 +22,14 @@ char *store_link_name(const struct build_id *id)
 	struct short_text hex = id_text(id);
 
 	return format(".build-id/%.2s/%s", hex.text, hex.text + 2);
+}
+
+char *store_kallsyms(const char *directory, const struct build_id *id)
+{
+	AUTO_FREE char *link = store_link_name(id);
+	AUTO_FREE char *path = format("%s/%s/kallsyms", directory, link);
+
+	return id->size && !access(path, F_OK) ? TAKE_PTR(path) : NULL;
 }
 
 bool store_holds(const char *directory, const struct build_id *id)

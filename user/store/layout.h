@@ -5,11 +5,14 @@
 #include "base/id.h"
 #include "base/user.h"
 
-/* `chosen` if it is set, else $PERF_BUILDID_DIR, else .debug in `home`. Newly allocated. */
+/* `chosen` if it is set, else perf's buildid.dir, else .debug in `home`. Newly allocated. */
 char *store_directory(const char *chosen, const char *home);
 
 /* The link that leads to an entry, relative to the store: .build-id/xx/rest. */
 char *store_link_name(const struct build_id *id);
+
+/* The path of a kernel's symbols, newly allocated, if the store has them. */
+char *store_kallsyms(const char *directory, const struct build_id *id);
 
 /* Whether the store has a complete entry for an id. */
 bool store_holds(const char *directory, const struct build_id *id);
