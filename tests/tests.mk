@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# make test [T='pytest arguments'] [JOBS=N] [AS=tests/as-user]
+# make test [T='pytest arguments'] [JOBS=N] [WRAPPER=tests/as-user]
 
 JOBS ?= 2
 
@@ -17,4 +17,4 @@ test:
 	$(Q)$(SUBMAKE) test-programs
 	$(Q)PATH="$(if $(findstring /,$(PERF)),$(dir $(PERF)):)$$PATH:/usr/sbin" \
 		BIDREC_TEST_SANITIZED=$(SANITIZE) BIDREC_BUILD=$(abspath $(O)) BIDREC_WORKLOADS=$(abspath $(WORKLOADS)) \
-		$(AS) $(PYTHON) -m pytest -n $(JOBS) $(or $(T),tests)
+		$(WRAPPER) $(PYTHON) -m pytest -n $(JOBS) $(or $(T),tests)

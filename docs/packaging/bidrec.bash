@@ -19,7 +19,7 @@ _bidrec() {
 		if [[ $word == -* ]]; then
 			choices=$("$1" "$command" --help | sed -n 's/^ *\(-., \)\?\(--[a-z-]*\).*/\2/p')
 		elif ((COMP_CWORD == 1)); then
-			choices='record list decompress compare doctor'
+			choices="record list decompress compare doctor $(perf --list-cmds 2>/dev/null)"
 		fi
 		;;
 	esac

@@ -15,7 +15,7 @@ if (( CURRENT > 2 && $commands[(Ie)$words[2]] )); then
 	shift words
 	(( CURRENT-- ))
 elif (( CURRENT == 2 )); then
-	compadd -a commands
+	compadd -- $commands $(perf --list-cmds 2>/dev/null)
 fi
 
 for line in ${(f)"$($program $command --help)"}; do

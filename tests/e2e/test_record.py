@@ -115,8 +115,8 @@ def test_tasks():
 
 def check_against_the_kernel(*command):
     """perf, inside the recording, sees the same processes."""
-    record("-F", "99", "perf", "record", "-q", "--no-bpf-event", "-N", "-B", "-e", "dummy",
-           "-m", "1024", "-o", "kernel.data", "--", *command)
+    record("-F", "99", "-m", "8", "perf", "record", "-q", "--no-bpf-event", "-N", "-B", "-e",
+           "dummy", "-m", 8 if os.geteuid() else 1024, "-o", "kernel.data", "--", *command)
     ours = mappings()
 
     def place(mapping):
@@ -190,7 +190,8 @@ def test_mremap():
 @pytest.mark.parametrize("program, mode", [
     ("spin", "fp"), ("nofp", "dwarf"), ("nofp", "DWARF, 1k"), ("nofp", "dwarf,65528")])
 def test_stacks(reader, program, mode):
-    record("-F", "250", "-m", "8M", "--call-graph", mode, WORKLOADS / program)
+    ring = [] if os.geteuid() else ["-m", "8M"]
+    record("-F", "250", *ring, "--call-graph", mode, WORKLOADS / program)
     hot = [stack for stack in stacks(reader=reader) if stack[0] == f"hot_{program}"]
     whole = [stack for stack in hot if stack[1:4] == ["middle", "outer", "main"]]
     assert len(whole) > 0.9 * len(hot) > 20
