@@ -23,6 +23,6 @@ $(O)/bpf/%.skel.h: $(O)/bpf/%.bpf.o
 	$(call say,SKEL,$@)
 	$(Q)$(BPFTOOL) gen skeleton -L $< name $*_hooks > $@
 
-$(O)/user/maps/hooks.o: $(SKELETONS)
+$(O)/user/capture/hooks.o: $(SKELETONS)
 
 -include $(SKELETONS:.skel.h=.bpf.d)

@@ -2,9 +2,9 @@
 /* A line of /proc/PID/maps. */
 #include <limits.h>
 
-#include "base/proc.h"
 #include "base/text.h"
 #include "fuzz.h"
+#include "target/maps.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The note parser that BPF runs, driven as bpf/file_id.h drives it. */
 #include "notes.h"
-#include "base/id.h"
 #include "fuzz.h"
+#include "model/id.h"
 
 static bool read_wanted(struct elf_scan *scan, const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A record of BPF's ring, and a run of side-band records. */
+#include "capture/bpf_ring.h"
+#include "capture/sideband.h"
 #include "fuzz.h"
-#include "maps/bpf_ring.h"
-#include "maps/sideband.h"
 #include "perfdata/records.h"
 
 static void encode(void *context, const struct task_event *event)

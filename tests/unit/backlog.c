@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "perfdata/backlog.h"
+#include "output/backlog.h"
 #include "base/io.h"
 #include "base/text.h"
 #include "unit.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Event syntax, on the machine with two kinds of core that pmus/ describes. */
-#include "sample/syntax.h"
+#include "events/syntax.h"
 #include "unit.h"
 
 #define AUTO_EVENTS AUTO(event_list_free)

@@ -5,9 +5,9 @@
  */
 #include <inttypes.h>
 
-#include "base/id.h"
+#include "model/id.h"
+#include "output/writer.h"
 #include "perfdata/reader.h"
-#include "perfdata/writer.h"
 #include "unit.h"
 
 #define SEEDS 24

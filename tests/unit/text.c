@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/cpus.h"
 #include "base/proc.h"
+#include "target/maps.h"
 #include "unit.h"
 
 static void check_text(char *made, const char *wanted)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "agent/keep.h"
+#include "agent/fill_store.h"
 
 /* Fills in all of the reply but its token. It may store the binary, under an id that it derives. */
 void identify(const struct stores *stores, const struct request *request, struct located *located,

@@ -6,6 +6,7 @@
 
 #include "base/io.h"
 #include "base/proc.h"
+#include "target/maps.h"
 
 #define PIECE_SIZE (256 * KIB)
 

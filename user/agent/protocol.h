@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "base/task_event.h"
+#include "model/task_event.h"
 #include "store/entry.h"
 
 /* What is known of a mapped file. Those before OUTCOME_NO_NOTE have an id. */

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/proc.h"
 #include "base/thread.h"
+#include "target/maps.h"
 
 #define SUBVOLUME_INODE 256
 

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/task_event.h"
+#include "base/error.h"
 #include "base/util.h"
 
 struct pids {
@@ -18,14 +18,6 @@ void pids_add(struct pids *pids, pid_t pid);
 /* Sorts them and drops repeats. */
 void pids_sort(struct pids *pids);
 bool pids_has(const struct pids *sorted, pid_t pid);
-
-/* Events that a source could not deliver. */
-struct loss {
-	uint64_t count;
-	uint64_t skips;	       /* times that the kernel skipped a hook, for whichever process */
-	uint64_t since;	       /* no later than the first of them */
-	struct pids processes; /* whose they were, sorted; none if they may be anyone's */
-};
 
 /* These add to `pids`. */
 void proc_processes(struct pids *pids);
@@ -50,15 +42,5 @@ bool proc_stat(pid_t pid, struct proc_stat *stat);
 /* Whether two processes have one address space now: 1 or 0, or -1 if the kernel does not say. */
 int proc_share_memory(pid_t a, pid_t b);
 
-/* Parses a line of /proc/PID/maps in place. The path points into the line. */
-bool proc_parse_mapping(char *line, struct mapping *mapping);
-
-/* Calls `visit` for each mapping, until it returns false. Returns 0 or a negative errno value. */
-int proc_mappings(pid_t pid, bool (*visit)(void *context, const struct mapping *mapping),
-		  void *context);
-
-/* A device number in the kernel's own encoding, which struct file_key uses. */
-static inline uint32_t kernel_device(uint32_t major, uint32_t minor)
-{
-	return major << 20 | minor;
-}
+/* Fails if /proc is missing, or numbers processes otherwise than this process does. */
+MUST_CHECK struct error *proc_check(void);

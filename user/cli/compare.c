@@ -6,7 +6,7 @@
 #include "cli/record.h"
 #include "compare/comparison.h"
 #include "compare/stopwatch.h"
-#include "sample/syntax.h"
+#include "events/syntax.h"
 
 #define DEFAULT_RUNS 5
 #define MAX_RUNS 10000
@@ -52,28 +52,16 @@ static struct error *set_flows(void *settings, const char *value)
 
 static const struct option_spec options[] = {
 	{ "runs", 0, "N", "runs of each flow, after a warm-up (default: 5)", set_runs },
-	{ "perf", 0, "PATH", "the perf to compare with", SETS(comparison.perf) },
+	{ "perf", 0, "PATH", "the perf to compare with", SETS(comparison.trials.perf) },
 	{ "flows", 0, "LIST", "of perf, pipe_inject, then_inject and fastest", set_flows },
 	{ "cold", 0, NULL, "empty the caches of binaries before each run", SETS(comparison.cold) },
 	{ "json", 0, NULL, "print JSON", SETS(json) },
 	{ "stopwatch", 0, "FILE", SETS(stopwatch) },
 };
 
-static bool is_one_of(const char *name, const char *list)
-{
-	AUTO_FREE char *word = format(" %s ", name);
-
-	return strstr(list, word);
-}
-
-/* What decides the samples goes to every recorder. The rest is for bidrec alone. */
 static struct error *take_record_option(void *context, const struct option_spec *spec,
 					const char *value)
 {
-	static const char shared[] =
-		" pid tid uid all-cpus cpu cgroup no-inherit event freq strict-freq count stacks "
-		"call-graph user-callchains kernel-callchains all-user all-kernel branch-any "
-		"branch-filter sample-cpu switch-events clockid mmap-pages delay ";
 	struct settings *settings = context;
 	struct comparison *comparison = &settings->comparison;
 	AUTO_FREE char *word =
@@ -82,15 +70,14 @@ static struct error *take_record_option(void *context, const struct option_spec 
 			: format("--%s%s%s", spec->name, value ? "=" : "", value ?: "");
 
 	if (!strcmp(spec->name, "output") && value && !strcmp(value, "-")) {
-		comparison->pipe = true;
+		comparison->trials.pipe = true;
 		return NULL;
 	}
-	if (is_one_of(spec->name,
-		      " output summary buildid-dir bundle control run-as no-samples duration "))
+	if (spec->compared == FOR_NONE)
 		return error_new("compare keeps every run alike and in a scratch folder; drop it");
 	TRY(option_apply(spec, &settings->record, value));
-	words_add(is_one_of(spec->name, shared) ? &comparison->shared_options
-						: &comparison->bidrec_options,
+	words_add(spec->compared == FOR_ALL ? &comparison->trials.shared_options
+					    : &comparison->trials.bidrec_options,
 		  word);
 	return NULL;
 }
@@ -104,12 +91,12 @@ static void free_settings(struct settings *settings)
 /* perf's defaults are not bidrec's, so both are told. The event comes first, as -G needs. */
 static void state_defaults(struct settings *settings)
 {
-	struct words *shared = &settings->comparison.shared_options;
+	struct words *shared = &settings->comparison.trials.shared_options;
 	AUTO(words_free) struct words given = TAKE(*shared, (struct words){ 0 });
 	AUTO_FREE char *frequency = format("--freq=%d", DEFAULT_FREQUENCY);
 
 	if (settings->record.target.processes.count)
-		words_add(&settings->comparison.bidrec_options, "--new-children-only");
+		words_add(&settings->comparison.trials.bidrec_options, "--new-children-only");
 	if (!settings->record.events.count)
 		words_add(shared, "--event=" DEFAULT_EVENT);
 	if (!settings->record.sampling.frequency && !settings->record.sampling.period)
@@ -120,7 +107,8 @@ static void state_defaults(struct settings *settings)
 static struct error *run(int argc, char **argv, int *status)
 {
 	AUTO(free_settings)
-	struct settings settings = { { .perf = "perf", .runs = DEFAULT_RUNS }, record_defaults() };
+	struct settings settings = { { .trials.perf = "perf", .runs = DEFAULT_RUNS },
+				     record_defaults() };
 	int first;
 
 	(void)status;
@@ -131,7 +119,7 @@ static struct error *run(int argc, char **argv, int *status)
 		return error_new("give the command to compare on: bidrec compare -- COMMAND");
 	if (settings.stopwatch)
 		return stopwatch_run(settings.stopwatch, argv + first);
-	settings.comparison.command = argv + first;
+	settings.comparison.trials.command = argv + first;
 	state_defaults(&settings);
 	TRY(comparison_run(&settings.comparison));
 	(settings.json ? comparison_print_json : comparison_print)(&settings.comparison);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "output/decompress.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "perfdata/plain.h"
 
 struct settings {
 	const char *output;
@@ -32,7 +32,7 @@ static struct error *run(int argc, char **argv, int *status)
 	AUTO_READER struct reader reader;
 
 	TRY(reader_open(&reader, argv[first] ?: DEFAULT_RECORDING));
-	TRY(write_plain(&reader, settings.output, &size));
+	TRY(decompress_recording(&reader, settings.output, &size));
 	log_info("wrote %s to %s", size_text(size).text, settings.output);
 	return NULL;
 }

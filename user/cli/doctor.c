@@ -3,10 +3,10 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "capture/source.h"
 #include "cli/commands.h"
 #include "cli/record_values.h"
 #include "record/diagnosis.h"
-#include "record/source.h"
 
 #define DOCTOR_VERSION 1
 #define EXIT_CANNOT_RECORD 1

@@ -6,6 +6,13 @@
 
 #include "base/error.h"
 
+/* Which recorders get an option of `record` that is given to `compare`. */
+enum option_reach {
+	FOR_BIDREC,
+	FOR_ALL,  /* it decides the samples */
+	FOR_NONE, /* it would make runs differ, or leave files behind */
+};
+
 struct option_spec {
 	const char *name;     /* without dashes */
 	char letter;	      /* or 0 */
@@ -17,8 +24,9 @@ struct option_spec {
 	 * set. */
 	size_t field;
 	void (*undo)(void *settings); /* for --no-NAME, of a switch that has an `apply` */
-	const char *refusal;	      /* if set, the flag is refused by name, with this reason */
-	const char *heading;	      /* an entry with only this starts a section of --help */
+	enum option_reach compared;
+	const char *refusal; /* if set, the flag is refused by name, with this reason */
+	const char *heading; /* an entry with only this starts a section of --help */
 };
 
 #define OPTION_FIELD(type, member) .field = (offsetof(type, member) + 1)

@@ -8,9 +8,10 @@
 #include "cli/commands.h"
 #include "cli/record.h"
 #include "cli/record_values.h"
-#include "perfdata/backlog.h"
-#include "record/recording.h"
-#include "sample/syntax.h"
+#include "events/syntax.h"
+#include "output/backlog.h"
+#include "output/writer.h"
+#include "record/record.h"
 
 #define DEFAULT_STORE_LIMIT GIB
 
@@ -32,41 +33,41 @@
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ .heading = "What to record" },
-	{ "pid", 'p', "PID,...", "running processes, with all their descendants", set_pids },
+	{ "pid", 'p', "PID,...", "running processes, with all their descendants", set_pids, .compared = FOR_ALL },
 	{ "new-children-only", 0, NULL, "with -p: not those that are running already", SETS(target.new_children_only) },
-	{ "tid", 't', "TID,...", "running threads", set_tids },
-	{ "uid", 'u', "USER", "the user's running processes", SETS(target.user) },
-	{ "all-cpus", 'a', NULL, "the whole machine", SETS(target.all_cpus) },
-	{ "cpu", 'C', "LIST", "only these CPUs; alone, all that runs on them", SETS(target.cpus) },
-	{ "cgroup", 'G', "NAME,...", "a cgroup (v2), or one for each event", set_cgroups },
-	{ "no-inherit", 'i', NULL, "leave out new threads and children", SETS(target.no_inherit) },
-	{ "run-as", 0, "USER", "run the command as USER, who gets the files", set_run_as },
+	{ "tid", 't', "TID,...", "running threads", set_tids, .compared = FOR_ALL },
+	{ "uid", 'u', "USER", "the user's running processes", SETS(target.user), .compared = FOR_ALL },
+	{ "all-cpus", 'a', NULL, "the whole machine", SETS(target.all_cpus), .compared = FOR_ALL },
+	{ "cpu", 'C', "LIST", "only these CPUs; alone, all that runs on them", SETS(target.cpus), .compared = FOR_ALL },
+	{ "cgroup", 'G', "NAME,...", "a cgroup (v2), or one for each event", set_cgroups, .compared = FOR_ALL },
+	{ "no-inherit", 'i', NULL, "leave out new threads and children", SETS(target.no_inherit), .compared = FOR_ALL },
+	{ "run-as", 0, "USER", "run the command as USER, who gets the files", set_run_as, .compared = FOR_NONE },
 	{ "source", 0, "NAME", "auto, bpf, tracepoint, fentry or sideband", set_source },
 
 	{ .heading = "Samples" },
-	{ "event", 'e', "EVENTS", "what to sample (default: cpu-clock)", set_events },
-	{ "freq", 'F', "HZ", "samples a second, or max (default: 4000)", set_frequency },
-	{ "strict-freq", 0, NULL, "fail rather than sample slower", SETS(sampling.strict_frequency) },
-	{ "count", 'c', "N", "sample every N events", set_period },
-	{ "stacks", 'g', NULL, "call stacks, by frame pointer", SETS(wants_stacks) },
-	{ "call-graph", 0, "MODE", "fp[,DEPTH], dwarf[,SIZE] or lbr", set_call_graph },
-	{ "user-callchains", 0, NULL, "only the user part of stacks", SETS(sampling.user_callchains) },
-	{ "kernel-callchains", 0, NULL, "only the kernel part", SETS(sampling.kernel_callchains) },
-	{ "all-user", 0, NULL, "as :u on every event", SETS(sampling.all_user) },
-	{ "all-kernel", 0, NULL, "as :k on every event", SETS(sampling.all_kernel) },
-	{ "branch-any", 'b', NULL, "the last branches taken", set_any_branch, .undo = unset_branches },
-	{ "branch-filter", 'j', "KINDS", "the last branches of these kinds", set_branch_filter },
-	{ "sample-cpu", 0, NULL, "the CPU of each sample", SETS(sampling.sample_cpu) },
-	{ "switch-events", 0, NULL, "context switches too", SETS(sampling.switch_events) },
-	{ "clockid", 'k', "CLOCK", "mono, which is always the clock", set_clock },
-	{ "mmap-pages", 'm', "PAGES", "the size of each CPU's ring", set_ring_size },
-	{ "no-samples", 'n', NULL, "mappings and tasks alone", SETS(no_samples) },
-	{ "delay", 'D', "MS", "start sampling later; -1: on --control's word", set_delay },
-	{ "duration", 0, "TIME", "stop after this long, such as 10s or 2m", set_duration },
-	{ "control", 0, "CHANNEL", "take commands: fifo:CTL[,ACK] or fd:CTL[,ACK]", SETS(control) },
+	{ "event", 'e', "EVENTS", "what to sample (default: cpu-clock)", set_events, .compared = FOR_ALL },
+	{ "freq", 'F', "HZ", "samples a second, or max (default: 4000)", set_frequency, .compared = FOR_ALL },
+	{ "strict-freq", 0, NULL, "fail rather than sample slower", SETS(sampling.strict_frequency), .compared = FOR_ALL },
+	{ "count", 'c', "N", "sample every N events", set_period, .compared = FOR_ALL },
+	{ "stacks", 'g', NULL, "call stacks, by frame pointer", SETS(wants_stacks), .compared = FOR_ALL },
+	{ "call-graph", 0, "MODE", "fp[,DEPTH], dwarf[,SIZE] or lbr", set_call_graph, .compared = FOR_ALL },
+	{ "user-callchains", 0, NULL, "only the user part of stacks", SETS(sampling.user_callchains), .compared = FOR_ALL },
+	{ "kernel-callchains", 0, NULL, "only the kernel part", SETS(sampling.kernel_callchains), .compared = FOR_ALL },
+	{ "all-user", 0, NULL, "as :u on every event", SETS(sampling.all_user), .compared = FOR_ALL },
+	{ "all-kernel", 0, NULL, "as :k on every event", SETS(sampling.all_kernel), .compared = FOR_ALL },
+	{ "branch-any", 'b', NULL, "the last branches taken", set_any_branch, .undo = unset_branches, .compared = FOR_ALL },
+	{ "branch-filter", 'j', "KINDS", "the last branches of these kinds", set_branch_filter, .compared = FOR_ALL },
+	{ "sample-cpu", 0, NULL, "the CPU of each sample", SETS(sampling.sample_cpu), .compared = FOR_ALL },
+	{ "switch-events", 0, NULL, "context switches too", SETS(sampling.switch_events), .compared = FOR_ALL },
+	{ "clockid", 'k', "CLOCK", "mono, which is always the clock", set_clock, .compared = FOR_ALL },
+	{ "mmap-pages", 'm', "PAGES", "the size of each CPU's ring", set_ring_size, .compared = FOR_ALL },
+	{ "no-samples", 'n', NULL, "mappings and tasks alone", SETS(no_samples), .compared = FOR_NONE },
+	{ "delay", 'D', "MS", "start sampling later; -1: on --control's word", set_delay, .compared = FOR_ALL },
+	{ "duration", 0, "TIME", "stop after this long, such as 10s or 2m", set_duration, .compared = FOR_NONE },
+	{ "control", 0, "CHANNEL", "take commands: fifo:CTL[,ACK] or fd:CTL[,ACK]", SETS(control), .compared = FOR_NONE },
 
 	{ .heading = "Output" },
-	{ "output", 'o', "FILE", "default: perf.data; - is a pipe", SETS(output) },
+	{ "output", 'o', "FILE", "default: perf.data; - is a pipe", SETS(output), .compared = FOR_NONE },
 	{ "compression-level", 'z', "[LEVEL]", "zstd, 1 to 22 (on by default)", set_level, .undo = unset_level },
 	{ "no-compress", 0, NULL, "write plain records", set_no_compress },
 	{ "mmap-flush", 0, "SIZE", "write once this much has gathered", set_flush_size },
@@ -81,12 +82,12 @@ static const struct option_spec options[] = {
 	{ "no-buildid", 'B', NULL, "record no ids", SETS(no_ids) },
 	{ "buildid-mmap", 0, NULL, "with -B: keep the ids, as perf does", SETS(ids_anyway) },
 	{ "no-buildid-cache", 'N', NULL, "store no binaries", SETS(no_store) },
-	{ "buildid-dir", 0, "DIR", "the symbol store (default: ~/.debug)", SETS(store) },
-	{ "bundle", 0, "DIR", "also gather all that this recording needs", SETS(bundle) },
+	{ "buildid-dir", 0, "DIR", "the symbol store (default: ~/.debug)", SETS(store), .compared = FOR_NONE },
+	{ "bundle", 0, "DIR", "also gather all that this recording needs", SETS(bundle), .compared = FOR_NONE },
 	{ "store-limit", 0, "SIZE", "the most that one run stores (default: 1G)", set_store_limit },
 
 	{ .heading = "Reporting" },
-	{ "summary", 0, "FILE", "write the summary as JSON", SETS(summary) },
+	{ "summary", 0, "FILE", "write the summary as JSON", SETS(summary), .compared = FOR_NONE },
 	{ "strict", 0, NULL, "fail on a loss or an empty profile", SETS(strict) },
 	{ "quiet", 'q', NULL, "print only errors", set_quiet, .undo = unset_log_level },
 	{ "verbose", 'v', NULL, "print the attrs and the verifier's log", set_verbose, .undo = unset_log_level },

@@ -7,9 +7,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "capture/source.h"
+#include "events/syntax.h"
 #include "perfdata/compress.h"
-#include "record/source.h"
-#include "sample/syntax.h"
+#include "record/settings.h"
 
 /* These all have one signature, and not all need both its arguments. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"

@@ -12,28 +12,7 @@
 #include "base/log.h"
 #include "compare/trial.h"
 
-static const struct {
-	const char *key, *title;
-} flow_names[FLOWS] = {
-	{ "bare", "bare" },
-	{ "bidrec", "bidrec" },
-	{ "perf", "perf record" },
-	{ "pipe_inject", "perf record -o - | inject -b" },
-	{ "then_inject", "perf record -B; inject -b" },
-	{ "fastest", "perf record --buildid-mmap -BNz" },
-};
-
 static volatile sig_atomic_t interrupted;
-
-const char *flow_key(enum flow flow)
-{
-	return flow_names[flow].key;
-}
-
-const char *flow_title(enum flow flow)
-{
-	return flow_names[flow].title;
-}
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
@@ -59,7 +38,7 @@ static struct error *run_flow(struct comparison *comparison, enum flow flow, dou
 	if (mkdir(folder, 0700))
 		return error_errno(errno, "cannot create %s", folder);
 
-	struct error *error = trial_run(comparison, flow, folder, cache, values);
+	struct error *error = trial_run(&comparison->trials, flow, folder, cache, values);
 
 	return interrupted ? error_first(error_new("interrupted"), error) : error;
 }
@@ -139,7 +118,7 @@ void comparison_free(struct comparison *comparison)
 		for (int measure = 0; measure < MEASURES; measure++)
 			free(comparison->flows[flow].values[measure]);
 	}
-	words_free(&comparison->shared_options);
-	words_free(&comparison->bidrec_options);
+	words_free(&comparison->trials.shared_options);
+	words_free(&comparison->trials.bidrec_options);
 	free(comparison->scratch);
 }

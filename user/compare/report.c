@@ -167,7 +167,7 @@ void comparison_print_json(const struct comparison *comparison)
 	struct json_object *command = json_set_array(root, "command");
 	struct json_object *flows = json_set_object(root, "flows");
 
-	for (char *const *word = comparison->command; *word; word++)
+	for (char *const *word = comparison->trials.command; *word; word++)
 		json_object_array_add(command, json_text(*word));
 	for (enum flow flow = 0; flow < FLOWS; flow++) {
 		const struct flow_results *results = &comparison->flows[flow];

@@ -12,11 +12,11 @@
 #include "base/io.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "compare/census.h"
+#include "compare/file_stats.h"
 #include "compare/stopwatch.h"
 
 struct trial {
-	const struct comparison *comparison;
+	const struct trial_settings *settings;
 	char *self, *cache, *result, *interim, *lap, *summary, *log;
 	struct words first, second; /* a second program follows the first, or reads its output */
 	bool piped;
@@ -36,11 +36,11 @@ static void free_trial(struct trial *trial)
 
 static void plan_bidrec(struct trial *trial)
 {
-	trial->piped = trial->comparison->pipe;
+	trial->piped = trial->settings->pipe;
 	words_add_all(&trial->first,
 		      WORDS(trial->self, "record", "--buildid-dir", trial->cache, "--summary",
 			    trial->summary, "-q", "-o", trial->piped ? "-" : trial->result));
-	words_add_all(&trial->first, trial->comparison->bidrec_options.values);
+	words_add_all(&trial->first, trial->settings->bidrec_options.values);
 	if (trial->piped)
 		words_add(&trial->second, "cat");
 }
@@ -48,7 +48,7 @@ static void plan_bidrec(struct trial *trial)
 /* --no-bpf-event removes a wait of up to a second that has nothing to do with build-ids. */
 static void plan_perf(struct trial *trial, enum flow flow)
 {
-	char *const *perf = WORDS((char *)trial->comparison->perf, "--buildid-dir", trial->cache);
+	char *const *perf = WORDS((char *)trial->settings->perf, "--buildid-dir", trial->cache);
 	char *handed_on = flow == FLOW_PERF_PIPE_INJECT ? "-" : trial->interim;
 	bool injects = flow == FLOW_PERF_PIPE_INJECT || flow == FLOW_PERF_THEN_INJECT;
 
@@ -75,12 +75,12 @@ static void plan(struct trial *trial, enum flow flow)
 	else if (flow != FLOW_BARE)
 		plan_perf(trial, flow);
 	if (flow != FLOW_BARE) {
-		words_add_all(&trial->first, trial->comparison->shared_options.values);
+		words_add_all(&trial->first, trial->settings->shared_options.values);
 		words_add(&trial->first, "--");
 	}
 	words_add_all(&trial->first,
 		      WORDS(trial->self, "compare", "--stopwatch", trial->lap, "--"));
-	words_add_all(&trial->first, trial->comparison->command);
+	words_add_all(&trial->first, trial->settings->command);
 }
 
 /* `input` and `output` may be -1. */
@@ -210,11 +210,11 @@ static struct error *time_programs(struct trial *trial)
 	return NULL;
 }
 
-struct error *trial_run(const struct comparison *comparison, enum flow flow, const char *folder,
+struct error *trial_run(const struct trial_settings *settings, enum flow flow, const char *folder,
 			const char *cache, double values[MEASURES])
 {
 	AUTO(free_trial)
-	struct trial trial = { comparison,
+	struct trial trial = { settings,
 			       realpath("/proc/self/exe", NULL),
 			       (char *)cache,
 			       format("%s/result.data", folder),
@@ -235,5 +235,6 @@ struct error *trial_run(const struct comparison *comparison, enum flow flow, con
 		values[MEASURE_MEMORY] +=
 			json_object_get_double(json_object_object_get(summary, "agent_peak_bytes"));
 	}
-	return flow == FLOW_BARE ? NULL : census_take(trial.result, flow == FLOW_BIDREC, values);
+	return flow == FLOW_BARE ? NULL
+				 : file_stats_read(trial.result, flow == FLOW_BIDREC, values);
 }

@@ -2,8 +2,17 @@
 /* One run of one flow. */
 #pragma once
 
-#include "compare/comparison.h"
+#include "base/error.h"
+#include "base/words.h"
+#include "compare/flow.h"
+
+struct trial_settings {
+	char *const *command;
+	const char *perf;
+	struct words shared_options, bidrec_options;
+	bool pipe;
+};
 
 /* `folder` is empty, and takes the run's files. */
-MUST_CHECK struct error *trial_run(const struct comparison *comparison, enum flow flow,
+MUST_CHECK struct error *trial_run(const struct trial_settings *settings, enum flow flow,
 				   const char *folder, const char *cache, double values[MEASURES]);

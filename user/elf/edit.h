@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/id.h"
+#include "model/id.h"
 
 /* A zeroed one changes nothing. */
 struct elf_edits {

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "base/id.h"
+#include "model/id.h"
 
 #define ELF_MAX_LOADS 64
 

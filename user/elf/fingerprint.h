@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "base/id.h"
 #include "file_key.h"
+#include "model/id.h"
 
 enum fingerprint_part {
 	PART_LAYOUT,  /* where code lies in the file, and the dynamic symbols */

@@ -2,7 +2,7 @@
 /* This process's vdso, which is that of every process of the same ABI. */
 #pragma once
 
-#include "base/id.h"
+#include "model/id.h"
 
 /* A memfd with its image, or -1. */
 int vdso_copy(void);

@@ -10,9 +10,9 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "output/decompress.h"
 #include "perf/installed.h"
 #include "perfdata/inventory.h"
-#include "perfdata/plain.h"
 #include "store/layout.h"
 
 /* Set for perf, in case that is a script that ends in exec bidrec. */
@@ -124,7 +124,7 @@ static struct error *make_plain(struct handover *handover, size_t index, size_t 
 	*word = format("%.*s%s", (int)offset, original, copy);
 	words_add(&handover->made, copy);
 	TRY(reader_open(&reader, original + offset));
-	TRY(write_plain(&reader, copy, &size));
+	TRY(decompress_recording(&reader, copy, &size));
 	if (!IS_ONE_OF(handover, "archive"))
 		return NULL;
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/event.h"
+#include "model/event.h"
 #include "perfdata/format.h"
 
 /* The encoded sections of the features that are present. A zeroed one has none. */

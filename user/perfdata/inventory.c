@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "perfdata/names.h"
+#include "perfdata/build_ids.h"
 
 static void free_all(struct listed_binary **table)
 {

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/id.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "model/id.h"
 
 #define MAX_EVENTS 65536
 #define MAX_HEADER_BYTES (256 * MIB) /* of attrs, ids and features together */

@@ -2,9 +2,9 @@
 /* Reads a recording by bidrec or perf: a file, a directory or a pipe. Memory stays flat. */
 #pragma once
 
-#include "base/mmap_record.h"
 #include "perfdata/container.h"
 #include "perfdata/input.h"
+#include "perfdata/mmap_record.h"
 
 struct reader {
 	/* In a pipe these arrive as records, so they are complete only at the end. */

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "base/mmap_record.h"
+#include "perfdata/mmap_record.h"
 
 #define MINOR_BITS 20
 

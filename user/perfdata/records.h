@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/event.h"
-#include "base/task_event.h"
+#include "model/event.h"
+#include "model/task_event.h"
 #include "perfdata/format.h"
 
 /* What ends each record that is not a sample. Such records belong to the first event. */

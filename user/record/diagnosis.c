@@ -8,13 +8,13 @@
 #include <sys/resource.h>
 
 #include "base/io.h"
-#include "maps/kernel.h"
-#include "maps/snapshot.h"
+#include "capture/kernel.h"
+#include "capture/snapshot.h"
+#include "events/open.h"
+#include "events/syntax.h"
 #include "perf/installed.h"
 #include "perfdata/compress.h"
-#include "record/recording.h"
-#include "sample/open.h"
-#include "sample/syntax.h"
+#include "record/record.h"
 #include "store/layout.h"
 
 /* Takes over `error`. Returns whether it works. */
@@ -37,11 +37,10 @@ static struct error *try_event(enum probe_scope scope)
 
 static struct error *try_source(enum source_kind kind, bool *reads_ids)
 {
-	const struct record_settings settings = { .command = (char *[]){ "", NULL } };
 	AUTO(target_close) struct target self = { 0 };
 	struct source *source;
 
-	TRY(target_open(&self, &settings, getpid()));
+	TRY(target_open(&self, &(struct target_settings){ 0 }, 1, getpid()));
 	TRY(source_create(
 		&(struct source_settings){ kind, .read_ids = true, .ring_size = getpagesize() },
 		&self, &source));
@@ -161,7 +160,7 @@ void diagnose(struct diagnosis *diagnosis)
 	note(diagnosis, "whole_machine", "the whole machine (-a, -C, -G)", try_event(PROBE_CPU));
 	note(diagnosis, "hardware_events", "hardware events", try_event(PROBE_HARDWARE));
 	check_sources(diagnosis);
-	note(diagnosis, "attach", "running processes (-p)", snapshot_check_proc());
+	note(diagnosis, "attach", "running processes (-p)", proc_check());
 	note(diagnosis, "other_users", "other users' processes", try_other_users());
 	note(diagnosis, "deleted_files", "deleted libraries", try_mapped_files());
 	note(diagnosis, "kernel_symbols", "names of kernel functions", try_kernel_symbols());

@@ -4,9 +4,9 @@
 
 #include <pthread.h>
 
-#include "perfdata/stream.h"
-#include "record/processes.h"
-#include "sample/ring.h"
+#include "capture/perf_ring.h"
+#include "model/processes.h"
+#include "output/stream.h"
 
 struct drain {
 	/* Set by the owner. */

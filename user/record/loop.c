@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The event loop of a recording. */
+#include "record/loop.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -7,12 +8,11 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "record/recording.h"
-#include "record/sharing.h"
-#include "record/survey.h"
+#include "track/resync.h"
+#include "track/sharing.h"
 
 /* Reading every process afresh may take at most this share of the time. */
-#define SURVEY_DUTY 10
+#define RESYNC_DUTY 10
 
 /* For the ids that a file still needs, a rotation holds up the rings this long, and tries again. */
 #define ROTATION_WAIT (10 * MILLISECOND)
@@ -23,7 +23,7 @@ struct loop {
 	uint64_t cut; /* everything up to this time has been drained */
 	uint64_t due; /* of the next round */
 	uint64_t round_ended, checkpoint;
-	uint64_t lost_since, next_survey; /* lost_since is NEVER if no survey is owed */
+	uint64_t lost_since, next_resync; /* lost_since is NEVER if no resync is owed */
 	uint64_t last_loss;
 	uint64_t next_rotation, end;
 	bool rotation_asked;
@@ -37,12 +37,12 @@ static void drain_source(struct loop *loop)
 	struct loss loss = source_take_loss(recording->source);
 
 	loss.since = MAX(loss.since, MAX(loop->round_ended, recording->started) + 1);
-	intake_begin(&recording->intake, loss);
+	reconciler_begin(&recording->reconciler, loss);
 	source_drain(recording->source, loop->cut,
-		     &(struct task_sink){ intake_take, &recording->intake });
-	intake_end(&recording->intake);
+		     &(struct task_sink){ reconciler_take, &recording->reconciler });
+	reconciler_end(&recording->reconciler);
 
-	uint64_t lost = loss.count + TAKE(recording->intake.ignored, 0);
+	uint64_t lost = loss.count + TAKE(recording->reconciler.ignored, 0);
 
 	totals->lost += lost;
 	totals->skipped += loss.skips;
@@ -56,14 +56,14 @@ static void drain_source(struct loop *loop)
 
 static void make_up_for_losses(struct loop *loop, bool is_last)
 {
-	if (loop->lost_since == NEVER || (loop->cut < loop->next_survey && !is_last))
+	if (loop->lost_since == NEVER || (loop->cut < loop->next_resync && !is_last))
 		return;
 
 	uint64_t start = clock_now();
 
-	survey_distrusted(&loop->recording->tracker);
+	resync_distrusted(&loop->recording->tracker);
 	loop->lost_since = NEVER;
-	loop->next_survey = start + SURVEY_DUTY * (clock_now() - start);
+	loop->next_resync = start + RESYNC_DUTY * (clock_now() - start);
 }
 
 static void adopt(struct loop *loop, const struct sighting *sighting)
@@ -72,9 +72,9 @@ static void adopt(struct loop *loop, const struct sighting *sighting)
 	uint64_t since = sighting->first - 1;
 
 	if (since < loop->last_loss)
-		intake_distrust(tracker, processes_get(&tracker->processes, sighting->pid),
-				since - 2);
-	survey_process(tracker, sighting->pid, since);
+		reconciler_distrust(tracker, processes_get(&tracker->processes, sighting->pid),
+				    since - 2);
+	resync_process(tracker, sighting->pid, since);
 	sharing_discover(&tracker->processes, sighting->pid);
 }
 
@@ -85,10 +85,10 @@ static void follow_samples(struct loop *loop)
 	struct processes *processes = &recording->tracker.processes;
 
 	loop->sightings.size = 0;
-	crew_take_sightings(recording->crew, &loop->sightings);
+	readers_take_sightings(recording->readers, &loop->sightings);
 
 	struct sighting *sightings = (struct sighting *)loop->sightings.data;
-	size_t count = loop->sightings.size / sizeof(*sightings), surveyed = 0;
+	size_t count = loop->sightings.size / sizeof(*sightings), resynced = 0;
 
 	processes_sighted(processes, sightings, &count);
 	for (size_t i = 0; i < count && recording->has_proc; i++) {
@@ -99,9 +99,9 @@ static void follow_samples(struct loop *loop)
 			     : processes_just_ended(processes, sightings[i].pid)))
 			continue;
 		adopt(loop, &sightings[i]);
-		sightings[surveyed++] = sightings[i];
+		sightings[resynced++] = sightings[i];
 	}
-	processes_sighted(processes, sightings, &surveyed);
+	processes_sighted(processes, sightings, &resynced);
 }
 
 /* Samples are marked first and read last, so every mapping that they need is known by then. */
@@ -110,14 +110,14 @@ static void run_round(struct loop *loop, bool is_last)
 	struct recording *recording = loop->recording;
 	struct tracker *tracker = &recording->tracker;
 
-	crew_mark(recording->crew);
+	readers_mark(recording->readers);
 	loop->cut = clock_now();
 	drain_source(loop);
 	make_up_for_losses(loop, is_last);
-	crew_read(recording->crew);
+	readers_read(recording->readers);
 	follow_samples(loop);
 	if (recording->has_proc)
-		survey_forget_unmapped(tracker);
+		resync_forget_unmapped(tracker);
 	loop->due = tracker_advance(tracker, loop->cut);
 }
 
@@ -248,7 +248,7 @@ static void wait_for_work(struct loop *loop, uint64_t rest)
 	due = MIN(due, MIN(loop->due, loop->cut + rest));
 	due = MIN(MIN(due, loop->end), MIN(loop->checkpoint, loop->next_rotation));
 	if (loop->lost_since != NEVER)
-		due = MIN(due, loop->next_survey);
+		due = MIN(due, loop->next_resync);
 
 	int count = epoll_wait(recording->epoll_fd, ready, ARRAY_SIZE(ready),
 			       recording->ending ? 0 : clock_timeout(MAX(due, loop->cut + 1)));
@@ -278,13 +278,14 @@ static void stop(struct loop *loop)
 	if (recording->sampler)
 		sampler_enable(recording->sampler, ALL_EVENTS, false);
 	source_stop(recording->source);
-	crew_stop(recording->crew);
+	readers_stop(recording->readers);
 	run_round(loop, true);
-	crew_count_last_losses(recording->crew);
-	recording->patience = (struct patience){ .signal_fd = recording->signal_fd,
-						 .was_signalled = recording->ending_signal.number };
-	while (!tracker_settle(&recording->tracker, clock_now() + PATIENCE_STEP)) {
-		if (!patience_lasts(&recording->patience))
+	readers_count_last_losses(recording->readers);
+	recording->last_wait =
+		(struct last_wait){ .signal_fd = recording->signal_fd,
+				    .was_signalled = recording->ending_signal.number };
+	while (!tracker_settle(&recording->tracker, clock_now() + LAST_WAIT_STEP)) {
+		if (!last_wait_goes_on(&recording->last_wait))
 			client_give_up(resolver_client(recording->resolver));
 	}
 	if (recording->tracker.unwritten)
@@ -292,7 +293,7 @@ static void stop(struct loop *loop)
 	log_status("");
 }
 
-void recording_run(struct recording *recording)
+void loop_run(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
 	uint64_t interval = settings->rotation.interval, seen_activity = 0;

@@ -13,13 +13,12 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "maps/kernel.h"
-#include "maps/snapshot.h"
-#include "record/attach.h"
-#include "record/sharing.h"
-#include "record/summary.h"
-#include "record/survey.h"
+#include "capture/attach.h"
+#include "capture/kernel.h"
+#include "capture/snapshot.h"
 #include "store/layout.h"
+#include "track/resync.h"
+#include "track/sharing.h"
 
 #define RING_SIZE (512 * KIB)
 #define LEAST_RING_SIZE (16 * KIB)
@@ -28,9 +27,6 @@
 /* Small enough that what is left at the end takes a millisecond to compress. */
 #define WAKE_SIZE (32 * KIB)
 #define WAKE_SIZE_FOR_STACKS (256 * KIB)
-
-/* After a signal, how long an output may take nothing before it is given up. */
-#define STALL_TIME (2 * SECOND)
 
 /* Otherwise a file of bidrec's could take a closed stream's number, and get its messages. */
 static void fill_standard_streams(void)
@@ -121,9 +117,10 @@ static struct error *start_processes(struct recording *recording)
 			&(struct child_settings){ settings->command, &signals, settings->run_as,
 						  destination_is_stdout(settings->output) }));
 	raise_descriptor_limit();
-	TRY(target_open(&recording->target, settings, recording->child.pid));
+	TRY(target_open(&recording->target, &settings->target, settings->events.count,
+			recording->child.pid));
 	if (settings->threads)
-		TRY(crew_plan(settings->threads, &recording->target.sampled, &recording->plan));
+		TRY(thread_plan(settings->threads, &recording->target.sampled, &recording->plan));
 	if (settings->control)
 		TRY(control_open(&recording->control, settings->control));
 	return start_resolver(recording);
@@ -146,7 +143,7 @@ static struct error *start_sampler(struct recording *recording, int filter_fd)
 		return NULL;
 	TRY(attach(&recording->target, &settings->events, false, &sampler, &recording->sampler));
 	recording->filtered = sampler.filter_fd >= 0;
-	recording->intake.events_follow_tasks =
+	recording->reconciler.events_follow_tasks =
 		!recording->filtered && recording->target.kind < TARGET_CGROUPS;
 	return NULL;
 }
@@ -232,7 +229,7 @@ static struct error *start_events(struct recording *recording)
 	       shrink_rings(recording))
 		error_destroy(error);
 	if (!recording->target.follows_children)
-		recording->intake.only = &recording->target.processes;
+		recording->reconciler.only = &recording->target.processes;
 	return error;
 }
 
@@ -252,7 +249,37 @@ static struct error *start_writer(struct recording *recording)
 		&recording->writer));
 	recording->tracker.writer = recording->writer;
 	recording->tracker.resolver = recording->tracker.processes.resolver = recording->resolver;
-	recording->intake.tracker = &recording->tracker;
+	recording->reconciler.tracker = &recording->tracker;
+	return NULL;
+}
+
+static bool is_same_place(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !strcmp(a, b) || (destination_is_stdout(a) && destination_is_stdout(b)) ||
+	       (!stat(a, &first) && !stat(b, &second) && same_inode(&first, &second));
+}
+
+static struct error *open_summary(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	ACT_AS(settings->run_as);
+
+	if (!settings->summary)
+		return NULL;
+	recording->summary_fd =
+		strcmp(settings->summary, "-")
+			? open(settings->summary, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)
+			: fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	if (recording->summary_fd < 0)
+		return error_errno(errno, "--summary: cannot create %s", settings->summary);
+	/* Asked once the file exists, and before it is emptied: it may be an earlier recording. */
+	if (is_same_place(settings->summary, settings->output))
+		return error_new("--summary and -o both name %s; change one", settings->summary);
+	if (!destination_is_stdout(settings->summary) && ftruncate(recording->summary_fd, 0) &&
+	    errno != EINVAL)
+		return error_errno(errno, "--summary: cannot empty %s", settings->summary);
 	return NULL;
 }
 
@@ -263,10 +290,10 @@ static struct error *start_output(struct recording *recording)
 
 	if (path && destination_is_pipe(path)) {
 		MORTAL_IF(true);
-		TRY(summary_open(recording));
+		TRY(open_summary(recording));
 	}
 	TRY(start_writer(recording));
-	return recording->summary_fd < 0 ? summary_open(recording) : NULL;
+	return recording->summary_fd < 0 ? open_summary(recording) : NULL;
 }
 
 static struct error *start_watching(struct recording *recording)
@@ -282,10 +309,11 @@ static struct error *start_watching(struct recording *recording)
 	for (size_t i = 0; i < recording->target.watch_count; i++)
 		TRY(watch_edges(epoll_fd, recording->target.watches[i].pidfd));
 	TRY(source_watch(recording->source, epoll_fd));
-	return crew_create(&(struct crew_settings){ &recording->plan, &recording->settings->events,
-						    recording->sampler, recording->writer,
-						    recording->filtered, epoll_fd },
-			   &recording->crew);
+	return readers_create(&(struct readers_settings){ &recording->plan,
+							  &recording->settings->events,
+							  recording->sampler, recording->writer,
+							  recording->filtered, epoll_fd },
+			      &recording->readers);
 }
 
 static void note_lowest(void *context, const struct task_event *event)
@@ -316,7 +344,7 @@ static void describe_kernel(struct recording *recording)
 static struct error *describe_targets(struct recording *recording)
 {
 	AUTO_PIDS struct pids running = { 0 };
-	struct error *no_proc = snapshot_check_proc();
+	struct error *no_proc = proc_check();
 	pid_t command = recording->child.pid;
 
 	recording->has_proc = !no_proc;
@@ -328,7 +356,7 @@ static struct error *describe_targets(struct recording *recording)
 						   .comm = "bidrec-exec" });
 	target_list_processes(&recording->target, &running);
 	for (size_t i = 0; i < running.count; i++) {
-		int result = survey_process(&recording->tracker, running.values[i], TIME_BEFORE);
+		int result = resync_process(&recording->tracker, running.values[i], TIME_BEFORE);
 
 		if (result == -EACCES && target_was_chosen(&recording->target, running.values[i]))
 			return error_remedy(error_errno(-result, "cannot read /proc/%d/maps",
@@ -340,12 +368,11 @@ static struct error *describe_targets(struct recording *recording)
 	return NULL;
 }
 
-static struct error *start(struct recording *recording)
+struct error *recording_start(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
 
-	TRY(start_processes(recording));
-	TRY(start_events(recording));
+	TRY(recording_open_events(recording));
 	TRY(target_check(&recording->target));
 	TRY(start_output(recording));
 	TRY(start_watching(recording));
@@ -362,62 +389,10 @@ static struct error *start(struct recording *recording)
 	return NULL;
 }
 
-static struct error *await_output(struct recording *recording)
-{
-	uint64_t taken = 0, moved = clock_now();
-
-	while (!writer_wait(recording->writer, clock_now() + PATIENCE_STEP)) {
-		uint64_t total = writer_delivered(recording->writer);
-
-		if (TAKE(taken, total) != total)
-			moved = clock_now();
-		recording->output_abandoned =
-			!patience_lasts(&recording->patience) ||
-			(recording->patience.was_signalled && clock_now() > moved + STALL_TIME);
-		if (recording->output_abandoned)
-			return error_new(
-				"a signal ended the wait for %s, which lacks its last %s",
-				strcmp(recording->settings->output, "-")
-					? recording->settings->output
-					: "the pipe's reader",
-				size_text(writer_totals(recording->writer).written_bytes - total)
-					.text);
-	}
-	return writer_close(recording->writer);
-}
-
-static void await_stores(struct recording *recording)
-{
-	struct client *client = resolver_client(recording->resolver);
-
-	for (uint64_t due; (due = resolver_advance(recording->resolver, NEVER)) != NEVER;) {
-		if (patience_lasts(&recording->patience))
-			client_wait(client, MIN(due, clock_now() + PATIENCE_STEP));
-		else
-			client_give_up(client);
-	}
-	recording->agent = client_finish(client);
-}
-
-/* The file is finished first. The command and the stores may take longer. */
-static struct error *finish(struct recording *recording)
-{
-	writer_finish(recording->writer);
-	child_end(&recording->child, recording->ending_signal, recording->signal_fd);
-	tracker_free(&recording->tracker);
-
-	struct error *error = await_output(recording);
-
-	if (recording->resolver)
-		await_stores(recording);
-	recording->finished = clock_now();
-	return error;
-}
-
-static void release(struct recording *recording)
+void recording_free(struct recording *recording)
 {
 	child_end(&recording->child, (struct signal){ 0 }, recording->signal_fd);
-	crew_destroy(recording->crew);
+	readers_destroy(recording->readers);
 	if (recording->tracker.waiting)
 		client_give_up(resolver_client(recording->resolver));
 	tracker_settle(&recording->tracker, NEVER);
@@ -436,11 +411,11 @@ static void release(struct recording *recording)
 	for (int role = 0; role < STORE_ROLES; role++)
 		free(recording->stores[role]);
 	free(recording->cache);
-	free(recording->plan.shifts);
+	free(recording->plan.threads);
 	free(recording->why_no_bpf);
 }
 
-static struct recording new_recording(struct record_settings *settings)
+struct recording recording_new(struct record_settings *settings)
 {
 	return (struct recording){ .settings = settings,
 				   .signal_fd = -1,
@@ -450,46 +425,10 @@ static struct recording new_recording(struct record_settings *settings)
 				   .launched = clock_now() };
 }
 
-struct error *record_rehearse(struct record_settings *settings, enum source_kind *source)
+struct error *recording_open_events(struct recording *recording)
 {
-	AUTO(release) struct recording recording = new_recording(settings);
-
-	TRY(start_processes(&recording));
-	TRY(start_events(&recording));
-	*source = recording.source_kind;
-	return NULL;
-}
-
-/* Wrappers excuse a recorder that died of the signal, as perf does, but not one that exited. */
-static int final_status(const struct recording *recording, int status)
-{
-	int signal = recording->ending == ENDED_BY_SIGNAL    ? recording->ending_signal.number
-		     : recording->ending == ENDED_BY_COMMAND ? recording->child.signal
-							     : 0;
-
-	return status && (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) ? -signal
-										     : status;
-}
-
-struct error *record(struct record_settings *settings, int *status)
-{
-	AUTO(release) struct recording recording = new_recording(settings);
-	struct error *error = start(&recording);
-
-	if (error && recording.child.ended) {
-		log_error("%s", error->message);
-		error_destroy(error);
-		*status = recording.child.status;
-		return NULL;
-	}
-	TRY(error);
-	recording_run(&recording);
-	error = finish(&recording);
-	/* A command that only timed the recording of others does not fail by being cut short. */
-	if (recording.ending == ENDED_BY_COMMAND ||
-	    (recording.target.kind == TARGET_COMMAND && recording.ending != ENDED_BY_DURATION))
-		*status = final_status(&recording, recording.child.status);
-	return summary_report(&recording, error, *status);
+	TRY(start_processes(recording));
+	return start_events(recording);
 }
 
 uint64_t recording_samples(const struct recording *recording)
@@ -497,6 +436,6 @@ uint64_t recording_samples(const struct recording *recording)
 	uint64_t total = 0;
 
 	for (size_t i = 0; i < recording->settings->events.count; i++)
-		total += crew_samples(recording->crew, i);
+		total += readers_samples(recording->readers, i);
 	return total;
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* One recording, from its start to its summary. */
+/* The parts of a recording, and how they are started. */
 #pragma once
 
-#include "record/child.h"
+#include "capture/source.h"
 #include "record/control.h"
-#include "record/crew.h"
-#include "record/intake.h"
-#include "record/source.h"
+#include "record/readers.h"
+#include "record/settings.h"
+#include "target/child.h"
+#include "track/reconciler.h"
 
 enum ending {
 	STILL_RUNNING,
@@ -25,23 +26,23 @@ struct recording {
 	struct child child;
 	struct target target;
 	struct control control;
-	struct crew_plan plan;
+	struct thread_plan plan;
 	char *cache;		   /* where readers will look */
 	char *stores[STORE_ROLES]; /* those that are filled */
 	struct resolver *resolver;
 	struct source *source;
 	struct sampler *sampler;
 	struct writer *writer;
-	struct crew *crew;
+	struct readers *readers;
 	struct tracker tracker;
-	struct intake intake;
+	struct reconciler reconciler;
 	bool filtered; /* the events are CPU-wide, and BPF picks the targets' samples */
 	bool has_proc;
 	size_t sample_ring_size, sideband_ring_size;
 
 	enum ending ending;
 	struct signal ending_signal;
-	struct patience patience;
+	struct last_wait last_wait;
 	bool output_abandoned;
 	uint64_t launched, started, stopped, finished;
 
@@ -53,14 +54,13 @@ struct recording {
 	struct agent_report agent;
 };
 
-/* Opens all that a recording of a command would, and gives its source. The command never runs. */
-MUST_CHECK struct error *record_rehearse(struct record_settings *settings,
-					 enum source_kind *source);
+struct recording recording_new(struct record_settings *settings);
+void recording_free(struct recording *recording);
 
-/* Records as `settings` say, and gives the exit status, or the negative of a signal to die of. */
-MUST_CHECK struct error *record(struct record_settings *settings, int *status);
+/* Forks the command and the agent, and opens the source and the events. Nothing runs yet. */
+MUST_CHECK struct error *recording_open_events(struct recording *recording);
 
-/* Drains the rings until something ends the recording, and then for the last time. */
-void recording_run(struct recording *recording);
+/* The same, and then opens the output, describes the targets and lets the command run. */
+MUST_CHECK struct error *recording_start(struct recording *recording);
 
 uint64_t recording_samples(const struct recording *recording);

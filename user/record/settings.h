@@ -4,26 +4,10 @@
 
 #include "base/proc.h"
 #include "base/user.h"
-#include "sample/attr.h"
-
-enum source_kind {
-	SOURCE_AUTO,
-	SOURCE_TRACEPOINT,
-	SOURCE_FENTRY,
-	SOURCE_SIDEBAND,
-	SOURCE_BPF
-};
+#include "capture/source.h"
+#include "events/attr.h"
 
 #define LEVEL_BY_SAMPLES (-1)
-
-struct target_settings {
-	struct pids processes, threads;
-	const char *user; /* -u */
-	const char *cpus; /* -C */
-	char *cgroups;	  /* -G: one for each event, with commas between them */
-	bool all_cpus;
-	bool no_inherit, new_children_only;
-};
 
 struct rotation_settings {
 	bool on_signal;

@@ -40,36 +40,6 @@ static const char *const endings[] = {
 	[ENDED_BY_DURATION] = "duration",
 };
 
-static bool is_same_place(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !strcmp(a, b) || (destination_is_stdout(a) && destination_is_stdout(b)) ||
-	       (!stat(a, &first) && !stat(b, &second) && same_inode(&first, &second));
-}
-
-struct error *summary_open(struct recording *recording)
-{
-	const struct record_settings *settings = recording->settings;
-	ACT_AS(settings->run_as);
-
-	if (!settings->summary)
-		return NULL;
-	recording->summary_fd =
-		strcmp(settings->summary, "-")
-			? open(settings->summary, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)
-			: fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (recording->summary_fd < 0)
-		return error_errno(errno, "--summary: cannot create %s", settings->summary);
-	/* Asked once the file exists, and before it is emptied: it may be an earlier recording. */
-	if (is_same_place(settings->summary, settings->output))
-		return error_new("--summary and -o both name %s; change one", settings->summary);
-	if (!destination_is_stdout(settings->summary) && ftruncate(recording->summary_fd, 0) &&
-	    errno != EINVAL)
-		return error_errno(errno, "--summary: cannot empty %s", settings->summary);
-	return NULL;
-}
-
 static double ratio(const struct writer_totals *written)
 {
 	return (double)written->plain_bytes / (double)written->written_bytes;
@@ -88,7 +58,7 @@ static void add_samples(struct json_object *root, const struct recording *record
 
 		json_set_text(event, "name", list->events[i].name);
 		json_set_count(event, attr->freq ? "frequency" : "period", attr->sample_period);
-		json_set_count(event, "samples", crew_samples(recording->crew, i));
+		json_set_count(event, "samples", readers_samples(recording->readers, i));
 	}
 	json_set_count(root, "samples", recording_samples(recording));
 	json_set_count(root, "mappings", totals->mappings);
@@ -100,8 +70,8 @@ static void add_samples(struct json_object *root, const struct recording *record
 	json_set_count(lost, "samples", written->lost_samples);
 	json_set_count(lost, "mappings", totals->lost);
 	json_set_count(lost, "skipped_hooks", totals->skipped);
-	json_set_count(lost, "throttles", crew_throttles(recording->crew));
-	json_set_count(lost, "unsampled_programs", recording->intake.unsampled.count);
+	json_set_count(lost, "throttles", readers_throttles(recording->readers));
+	json_set_count(lost, "unsampled_programs", recording->reconciler.unsampled.count);
 	for (int i = 0; i < OUTCOME_NOT_ELF; i++)
 		json_set_count(i < OUTCOME_NO_NOTE ? ids : missing, outcomes[i].key,
 			       totals->by_outcome[i]);
@@ -241,14 +211,14 @@ static char *list_unsampled(const struct unsampled *unsampled)
 
 static void print_gaps(const struct recording *recording)
 {
-	AUTO_FREE char *unsampled = list_unsampled(&recording->intake.unsampled);
-	uint64_t throttles = crew_throttles(recording->crew);
+	AUTO_FREE char *unsampled = list_unsampled(&recording->reconciler.unsampled);
+	uint64_t throttles = readers_throttles(recording->readers);
 
 	if (throttles)
 		log_warning("the kernel paused sampling %" PRIu64
 			    " times for being too fast; lower -F, or raise -c",
 			    throttles);
-	if (recording->intake.unsampled.count)
+	if (recording->reconciler.unsampled.count)
 		log_warning(
 			"sampling ended at the exec of %s, as it does for a program that is setuid "
 			"or unreadable, and all that it starts; use -a or -G, or run it as its "
@@ -348,15 +318,15 @@ static struct error *check_strictly(const struct recording *recording,
 				    const struct writer_totals *written)
 {
 	const struct tracker_totals *totals = &recording->tracker.totals;
-	AUTO_FREE char *unsampled = list_unsampled(&recording->intake.unsampled);
+	AUTO_FREE char *unsampled = list_unsampled(&recording->reconciler.unsampled);
 
 	if (written->lost_samples || totals->lost || totals->skipped)
 		return error_new("--strict: lost %" PRIu64 " samples and %" PRIu64
 				 " mapping events",
 				 written->lost_samples, totals->lost + totals->skipped);
-	if (crew_throttles(recording->crew))
+	if (readers_throttles(recording->readers))
 		return error_new("--strict: the kernel throttled sampling; lower -F, or raise -c");
-	if (recording->intake.unsampled.count)
+	if (recording->reconciler.unsampled.count)
 		return error_new("--strict: sampling ended at the exec of %s", unsampled);
 	if (!recording->settings->no_samples && !recording_samples(recording))
 		return error_new("--strict: the profile is empty");

@@ -4,9 +4,6 @@
 
 #include "record/recording.h"
 
-/* Opens the file of --summary, so that a bad path fails before anything is recorded. */
-MUST_CHECK struct error *summary_open(struct recording *recording);
-
 /* Takes over `error`, and returns it, or the reason that --strict fails. */
 MUST_CHECK struct error *summary_report(struct recording *recording, struct error *error,
 					int status);

@@ -2,8 +2,8 @@
 /* Where things are in perf's build-id cache, which bidrec calls the symbol store. */
 #pragma once
 
-#include "base/id.h"
 #include "base/user.h"
+#include "model/id.h"
 
 /* `chosen` if it is set, else perf's buildid.dir, else .debug in `home`. Newly allocated. */
 char *store_directory(const char *chosen, const char *home);

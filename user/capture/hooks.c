@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "capture/hooks.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/log.h"
+#include "base/user.h"
+#include "capture/bpf_programs.h"
+#include "capture/bpf_ring.h"
+#include "capture/skeletons.h"
+
+#define VERIFIER_LOG_SIZE (16 * MIB - 1)
+#define BITMAPS_SIZE (BITMAP_WORDS * sizeof(uint64_t))
+#define HOOKS_PER_SET 5
+
+/* What the sets have in common. The descriptors belong to the skeleton. */
+struct hooks {
+	struct tracepoint_hooks *tracepoint;
+	struct untyped_hooks *untyped;
+	struct fentry_hooks *fentry;
+	enum hook_set set;
+	struct ring_state *state;
+	int targets_fd, cgroups_fd, ring_fd, start_fd, filter_fd;
+	int hook_fds[HOOKS_PER_SET];
+	struct bpf_ring ring;
+	uint64_t *bitmaps;
+	uint64_t lost, skips, checked;
+	bool was_losing, is_costly;
+};
+
+static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
+{
+	loader->log_level = !!log;
+	loader->log_size = log ? VERIFIER_LOG_SIZE : 0;
+	loader->log_buf = (uintptr_t)log;
+}
+
+#define DEFINE_LOAD(name, own_hook)                                                                \
+	static int load_##name(struct hooks *hooks, const struct ring_settings *settings,          \
+			       char *log)                                                          \
+	{                                                                                          \
+		struct name##_hooks *skeleton = must(name##_hooks__open());                        \
+                                                                                                   \
+		ask_for_log(&skeleton->ctx, log);                                                  \
+		skeleton->rodata->settings = *settings;                                            \
+                                                                                                   \
+		int result = name##_hooks__load(skeleton);                                         \
+                                                                                                   \
+		*hooks = (struct hooks){                                                           \
+			.name = skeleton,                                                          \
+			.state = &skeleton->bss->state,                                            \
+			skeleton->maps.targets.map_fd,                                             \
+			skeleton->maps.cgroups.map_fd,                                             \
+			skeleton->maps.ring.map_fd,                                                \
+			skeleton->progs.start.prog_fd,                                             \
+			skeleton->progs.filter_sample.prog_fd,                                     \
+			{ skeleton->progs.own_hook.prog_fd, skeleton->progs.on_store.prog_fd,      \
+			  skeleton->progs.on_new_task.prog_fd, skeleton->progs.on_rename.prog_fd,  \
+			  skeleton->progs.on_exit.prog_fd },                                       \
+		};                                                                                 \
+		return result;                                                                     \
+	}
+
+DEFINE_LOAD(tracepoint, on_release)
+DEFINE_LOAD(untyped, on_release)
+DEFINE_LOAD(fentry, on_mmap)
+
+static struct error *explain_refusal(enum hook_set set, int failure)
+{
+	bool admin = has_capability(CAP_SYS_ADMIN);
+
+	if (!admin && !(has_capability(CAP_BPF) && has_capability(CAP_PERFMON)))
+		return error_new("no right to load BPF; use sudo, or %s",
+				 needed_capabilities(true));
+	if (failure == ENOSYS)
+		return error_new("this kernel has no BPF; it needs CONFIG_BPF_SYSCALL");
+	if (access("/sys/kernel/btf/vmlinux", F_OK))
+		return error_new("this kernel has no BTF; it needs CONFIG_DEBUG_INFO_BTF");
+	if (failure == EPERM)
+		return error_new(
+			"the kernel forbids %s programs here; a hardened kernel, lockdown, "
+			"a user namespace or seccomp can do that (before Docker 23, use --cap-add "
+			"SYS_ADMIN)",
+			set == HOOKS_FENTRY ? "fentry" : "tracepoint");
+	return error_remedy(error_errno(failure, "the kernel refused the programs"),
+			    "it lacks a feature that they use, and -v shows its log");
+}
+
+static struct error *load(struct hooks *hooks, enum hook_set set,
+			  const struct ring_settings *settings)
+{
+	AUTO_FREE char *log = log_shows(LOG_DEBUG) ? must(calloc(1, VERIFIER_LOG_SIZE + 1)) : NULL;
+	int result = (set == HOOKS_FENTRY ? load_fentry : load_tracepoint)(hooks, settings, log);
+
+	if (result && result != -EPERM && set == HOOKS_TRACEPOINT) {
+		tracepoint_hooks__destroy(hooks->tracepoint);
+		result = load_untyped(hooks, settings, log);
+	}
+	hooks->set = set;
+	if (!result)
+		return NULL;
+	for (char *rest = log; rest && *rest;)
+		log_debug("%s", strsep(&rest, "\n"));
+	return explain_refusal(set, -result);
+}
+
+/*
+ * A confidential guest accepts its memory only as it comes to need it, and a read of the rest is
+ * fatal (e538a5820978, "proc/kcore: do not try to access unaccepted memory").
+ */
+static bool has_unaccepted_memory(void)
+{
+	AUTO_FREE char *text = read_text("/proc/meminfo");
+	const char *line = text ? strstr(text, "\nUnaccepted:") : NULL;
+
+	return !text || (line && strtoull(strchr(line, ':') + 1, NULL, 10));
+}
+
+/* Shows bpf/start.h a page whose place and contents are known. */
+static struct error *run_start(struct hooks *hooks)
+{
+	AUTO_CLOSE int fd = memfd_create("bidrec-probe", MFD_CLOEXEC);
+	struct ring_probe probe = { .contents = { clock_now(), getpid() },
+				    .may_read_any_memory = !has_unaccepted_memory() };
+	union bpf_attr run = { .test = { .prog_fd = hooks->start_fd,
+					 .ctx_in = (uintptr_t)&probe,
+					 .ctx_size_in = sizeof(probe) } };
+
+	if (getrandom(probe.contents, sizeof(probe.contents), GRND_NONBLOCK) < 0)
+		log_debug("no random bytes yet; the probe holds the time");
+
+	void *page = write_all(fd, probe.contents, sizeof(probe.contents))
+			     ? MAP_FAILED
+			     : mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
+
+	if (page == MAP_FAILED)
+		return error_errno(errno, "cannot map a memfd");
+	probe.address = (uintptr_t)page;
+
+	int failed = skel_sys_bpf(BPF_PROG_RUN, &run, sizeof(run));
+
+	munmap(page, 1);
+	hooks->is_costly = probe.lock_hook_is_costly && hooks->set == HOOKS_TRACEPOINT;
+	if (failed || run.test.retval)
+		return error_new(
+			"this kernel keeps its mappings in a form that bidrec does not know");
+	return NULL;
+}
+
+static struct error *map_bitmaps(struct hooks *hooks)
+{
+	void *words =
+		mmap(NULL, BITMAPS_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, hooks->targets_fd, 0);
+
+	if (words == MAP_FAILED)
+		return error_errno(errno, "cannot map BPF's set of targets");
+	hooks->bitmaps = words;
+	return NULL;
+}
+
+static struct error *start(struct hooks *hooks, enum hook_set set,
+			   const struct ring_settings *settings, const int *cgroup_fds)
+{
+	TRY(load(hooks, set, settings));
+	TRY(run_start(hooks));
+	TRY(bpf_ring_map(&hooks->ring, hooks->ring_fd));
+	TRY(map_bitmaps(hooks));
+	for (uint32_t i = 0; i < settings->cgroup_count; i++) {
+		if (skel_map_update_elem(hooks->cgroups_fd, &i, &cgroup_fds[i], BPF_ANY))
+			return error_errno(errno, "BPF cannot follow the cgroup");
+	}
+	return NULL;
+}
+
+bool hooks_are_costly(const struct hooks *hooks)
+{
+	return hooks->is_costly;
+}
+
+struct error *hooks_attach(struct hooks *hooks)
+{
+	hooks_listen(hooks);
+	hooks->checked = clock_now();
+
+	int result = hooks->fentry    ? fentry_hooks__attach(hooks->fentry)
+		     : hooks->untyped ? untyped_hooks__attach(hooks->untyped)
+				      : tracepoint_hooks__attach(hooks->tracepoint);
+
+	return result ? explain_refusal(hooks->set, errno) : NULL;
+}
+
+struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
+			   const int *cgroup_fds, struct hooks **out)
+{
+	struct hooks *hooks = NEW(struct hooks);
+	struct error *error = start(hooks, set, settings, cgroup_fds);
+
+	if (error)
+		hooks_destroy(hooks);
+	else
+		*out = hooks;
+	return error;
+}
+
+void hooks_destroy(struct hooks *hooks)
+{
+	if (!hooks)
+		return;
+	bpf_ring_unmap(&hooks->ring);
+	if (hooks->bitmaps)
+		munmap(hooks->bitmaps, BITMAPS_SIZE);
+	tracepoint_hooks__destroy(hooks->tracepoint);
+	untyped_hooks__destroy(hooks->untyped);
+	fentry_hooks__destroy(hooks->fentry);
+	free(hooks);
+}
+
+#define DETACH(name)                                                                               \
+	if (hooks->name) {                                                                         \
+		name##_hooks__detach(hooks->name);                                                 \
+		memset(&hooks->name->links, 0, sizeof(hooks->name->links));                        \
+	}
+
+void hooks_detach(struct hooks *hooks)
+{
+	DETACH(tracepoint)
+	DETACH(untyped)
+	DETACH(fentry)
+}
+
+void hooks_follow(struct hooks *hooks, const struct pids *processes)
+{
+	for (size_t i = 0; i < processes->count; i++) {
+		uint32_t pid = processes->values[i] % PID_LIMIT;
+
+		__atomic_fetch_or(&hooks->bitmaps[pid / 64], 1ULL << (pid % 64), __ATOMIC_SEQ_CST);
+	}
+}
+
+size_t hooks_programs(const struct hooks *hooks, const int **fds)
+{
+	*fds = hooks->hook_fds;
+	return HOOKS_PER_SET;
+}
+
+bool hooks_read_ids(const struct hooks *hooks)
+{
+	return hooks->state->reads_files;
+}
+
+int hooks_filter_fd(const struct hooks *hooks)
+{
+	return hooks->filter_fd;
+}
+
+int hooks_fd(const struct hooks *hooks)
+{
+	return hooks->ring_fd;
+}
+
+void hooks_listen(struct hooks *hooks)
+{
+	__atomic_store_n(&hooks->state->asleep, 1, __ATOMIC_SEQ_CST);
+}
+
+bool hooks_is_listening(const struct hooks *hooks)
+{
+	return __atomic_load_n(&hooks->state->asleep, __ATOMIC_RELAXED);
+}
+
+void hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *sink)
+{
+	bpf_ring_drain(&hooks->ring, until, sink);
+}
+
+static void take_losers(struct hooks *hooks, struct pids *processes)
+{
+	uint64_t *words = hooks->bitmaps + TARGET_WORDS;
+
+	for (int i = 0; i < TARGET_WORDS; i++) {
+		uint64_t bits = words[i] ? __atomic_exchange_n(&words[i], 0, __ATOMIC_ACQUIRE) : 0;
+
+		for (; bits; bits &= bits - 1)
+			pids_add(processes, i * 64 + __builtin_ctzll(bits));
+	}
+}
+
+/* A program that is preempted is skipped for every other task on its CPU until it goes on. */
+static uint64_t count_skips(const struct hooks *hooks)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < HOOKS_PER_SET; i++) {
+		struct bpf_prog_info info = { 0 };
+
+		if (!bpf_program_query(hooks->hook_fds[i], &info))
+			return hooks->skips;
+		total += info.recursion_misses;
+	}
+	return total;
+}
+
+struct loss hooks_take_loss(struct hooks *hooks)
+{
+	uint64_t before = TAKE(hooks->checked, clock_now()), skips = count_skips(hooks);
+	uint64_t lost = __atomic_load_n(&hooks->state->lost, __ATOMIC_ACQUIRE);
+	struct loss loss = { .count = lost - TAKE(hooks->lost, lost),
+			     .skips = skips - TAKE(hooks->skips, skips),
+			     .since = before };
+
+	if (loss.count) {
+		uint64_t first =
+			__atomic_exchange_n(&hooks->state->lost_since, 0, __ATOMIC_RELAXED);
+
+		loss.since = first && !hooks->was_losing ? first : before;
+		take_losers(hooks, &loss.processes);
+	}
+	/* A loss that comes during this call may have its time taken now, and its count later. */
+	hooks->was_losing = loss.count;
+	if (loss.skips) {
+		loss.since = MIN(loss.since, before);
+		pids_free(&loss.processes);
+	}
+	return loss;
+}

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* What a flow's output holds. */
-#pragma once
-
-#include "compare/comparison.h"
-
-/* Adds up the bytes, samples, losses and ids of a recording, or of the series named after it. */
-MUST_CHECK struct error *census_take(const char *path, bool by_bidrec, double values[MEASURES]);

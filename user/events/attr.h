@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What each sample holds, and how often one is taken. */
+#pragma once
+
+#include "model/event.h"
+
+#define DEFAULT_FREQUENCY 4000
+
+enum call_graph {
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_FP,
+	CALL_GRAPH_DWARF,
+	CALL_GRAPH_LBR,
+};
+
+/* A zeroed one gives the defaults. */
+struct sampling {
+	uint64_t frequency; /* -F */
+	uint64_t period;    /* -c */
+	bool strict_frequency;
+	enum call_graph call_graph;
+	uint32_t stack_size;	/* dwarf,SIZE */
+	uint16_t max_stack;	/* fp,DEPTH */
+	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_* */
+	bool sample_cpu;
+	bool switch_events;
+	bool user_callchains;
+	bool kernel_callchains;
+	bool all_user;
+	bool all_kernel;
+};
+
+/* The arguments of -F, --call-graph and -j. */
+MUST_CHECK struct error *sampling_parse_frequency(struct sampling *sampling, const char *text);
+MUST_CHECK struct error *sampling_parse_call_graph(struct sampling *sampling, const char *text);
+MUST_CHECK struct error *sampling_parse_branch_filter(struct sampling *sampling, const char *text);
+
+/*
+ * Completes the attrs, but for what the sampler decides: disabled, inherit, enable_on_exec and
+ * wake-ups. Every sample starts with IDENTIFIER if there are several events, then IP, TID and
+ * TIME; a stack dump comes last. No attr asks for mmap, comm or task records: those come from a
+ * mapping source.
+ */
+MUST_CHECK struct error *sampling_apply(const struct sampling *sampling, struct event_list *list);

@@ -1,7 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Copies a recording into one ordinary, uncompressed file. */
-#pragma once
-
-#include "perfdata/reader.h"
-
-MUST_CHECK struct error *write_plain(struct reader *reader, const char *path, uint64_t *size);

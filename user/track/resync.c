@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "track/resync.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/proc.h"
+#include "capture/snapshot.h"
+
+/* Moved text has the rest of its binary at most this many file or code mappings away. */
+#define NEIGHBOURHOOD 2
+
+struct resync {
+	struct tracker *tracker;
+	uint32_t pid;
+	uint64_t since, now;
+	struct pids threads;
+	struct task_event *mappings; /* with paths of their own; grown by APPEND */
+	size_t count;
+	struct task_event *names; /* of its threads; grown by APPEND */
+	size_t name_count;
+	char *program; /* its path, after a loss */
+};
+
+static void add_thread(struct resync *resync, const struct task_event *seen)
+{
+	const struct process *process = processes_find(&resync->tracker->processes, seen->pid);
+	const struct thread *thread = process_find_thread(process, seen->tid);
+	struct task_event event = *seen;
+
+	pids_add(&resync->threads, (pid_t)seen->tid);
+	event.time = resync->since;
+	if (!thread || strcmp(thread->comm, seen->comm))
+		tracker_take(resync->tracker, &event);
+}
+
+static void collect(void *context, const struct task_event *event)
+{
+	struct resync *resync = context;
+
+	if (event->kind != TASK_MAPPING) {
+		*APPEND(resync->names, resync->name_count) = *event;
+	} else if (event->mapping.prot & (event->mapping.has_file ? ~0U : PROT_EXEC)) {
+		struct task_event *copy = APPEND(resync->mappings, resync->count);
+
+		*copy = *event;
+		copy->mapping.path = must(strdup(event->mapping.path));
+	}
+}
+
+static bool may_be_moved_text(const struct mapping *mapping)
+{
+	return mapping->prot & PROT_EXEC &&
+	       (mapping->has_file
+			? strstr(mapping->path, DELETED_SUFFIX) || mapping->flags & MAP_SHARED
+			: *mapping->path != '[');
+}
+
+static struct origin neighbour(const struct resync *resync, size_t index, int direction)
+{
+	const struct mapping *mapping = &resync->mappings[index].mapping;
+
+	if (!resync->tracker->resolver || !may_be_moved_text(mapping))
+		return (struct origin){ 0 };
+	for (int step = 0; step < NEIGHBOURHOOD && (index += direction) < resync->count; step++) {
+		const struct task_event *event = &resync->mappings[index];
+		const struct mapping *other = &event->mapping;
+
+		if (other->has_file && other->file.inode == mapping->file.inode)
+			break;
+		if (other->has_file && other->flags & MAP_PRIVATE && !may_be_moved_text(other))
+			return (struct origin){ resolver_get(resync->tracker->resolver, event,
+							     true),
+						{ other->start, other->end, other->offset } };
+	}
+	return (struct origin){ 0 };
+}
+
+static bool covers(const struct mapping *known, const struct mapping *seen)
+{
+	return known->start <= seen->start && known->end >= seen->end &&
+	       known->file.inode == seen->file.inode &&
+	       (!seen->has_file || known->offset - known->start == seen->offset - seen->start);
+}
+
+static bool is_covered(const struct address_space *space, const struct mapping *mapping)
+{
+	const struct region *known = address_space_find(space, mapping->start, mapping->end);
+
+	return known && covers(&known->mapping, mapping);
+}
+
+/*
+ * After a loss, a library may have made way for another and come back, so it is known only from
+ * now on. The program and the vdso cannot have.
+ */
+static uint64_t stamp_after_loss(const struct resync *resync, const struct process *process,
+				 const struct mapping *mapping)
+{
+	bool is_fixed =
+		!strcmp(mapping->path, VDSO_NAME) || !strcmp(mapping->path, resync->program);
+
+	return is_fixed && is_covered(process->before_loss, mapping) ? resync->since + 1
+								     : resync->now;
+}
+
+/* With no loss, what was not known has been there all along. */
+static void add_mapping(struct resync *resync, size_t index)
+{
+	const struct task_event *event = &resync->mappings[index];
+	const struct mapping *mapping = &event->mapping;
+	const struct process *process = processes_get(&resync->tracker->processes, resync->pid);
+	uint64_t stamp = resync->since;
+
+	if (process->before_loss)
+		stamp = stamp_after_loss(resync, process, mapping);
+	else if (stamp != TIME_BEFORE &&
+		 address_space_find(process->space, mapping->start, mapping->end))
+		return;
+	tracker_add_mapping(
+		resync->tracker, event, stamp,
+		(struct origin[]){ neighbour(resync, index, -1), neighbour(resync, index, 1) });
+}
+
+static void drop_ended_threads(struct resync *resync)
+{
+	struct processes *processes = &resync->tracker->processes;
+	struct process *process = processes_find(processes, resync->pid);
+	struct thread *thread, *following;
+
+	if (!process)
+		return;
+	pids_sort(&resync->threads);
+	HASH_ITER(hh, process->threads, thread, following) {
+		if (!pids_has(&resync->threads, (pid_t)thread->tid))
+			process_remove_thread(process, thread);
+	}
+	process->complete = true;
+	process->live_regions = address_space_count(process->space);
+	if (process->before_loss)
+		process->resynced = resync->now;
+	address_space_unref(TAKE_PTR(process->before_loss));
+	if (!process->threads)
+		processes_remove(processes, process, resync->now);
+}
+
+/* Its exit may have been lost, and its pid be a stranger's by now. */
+static bool is_same_process(uint32_t pid, uint64_t known_at)
+{
+	struct proc_stat stat;
+
+	return proc_stat((pid_t)pid, &stat) && stat.started <= known_at;
+}
+
+static void free_resync(struct resync *resync)
+{
+	while (resync->count)
+		free((char *)resync->mappings[--resync->count].mapping.path);
+	free(resync->mappings);
+	free(resync->names);
+	free(resync->program);
+	pids_free(&resync->threads);
+}
+
+static char *program_of(uint32_t pid)
+{
+	AUTO_FREE char *link = format("/proc/%u/exe", pid);
+	char path[PATH_MAX];
+	ssize_t size = readlink(link, path, sizeof(path));
+
+	return must(strndup(path, MAX(size, 0)));
+}
+
+int resync_process(struct tracker *tracker, uint32_t pid, uint64_t since)
+{
+	AUTO(free_resync) struct resync resync = { tracker, pid, since, clock_now() };
+	struct process *process = processes_find(&tracker->processes, pid);
+	uint64_t known_at = MIN(process ? process->known_at : NEVER, since + 1);
+	int result =
+		snapshot_process((pid_t)pid, resync.now, &(struct task_sink){ collect, &resync });
+	bool is_stranger = since != TIME_BEFORE && !is_same_process(pid, known_at);
+
+	if (process && process->before_loss)
+		resync.program = program_of(pid);
+	if (process && is_stranger && !kill((pid_t)pid, 0))
+		binary_unref(TAKE_PTR(process->jit_map));
+	for (size_t i = 0; i < resync.name_count && !is_stranger; i++)
+		add_thread(&resync, &resync.names[i]);
+	for (size_t i = 0; i < resync.count && !is_stranger; i++) {
+		if (tracker_wants(tracker, &resync.mappings[i].mapping))
+			add_mapping(&resync, i);
+	}
+	drop_ended_threads(&resync);
+	return result;
+}
+
+void resync_distrusted(struct tracker *tracker)
+{
+	struct process *process, *following;
+
+	HASH_ITER(hh, tracker->processes.table, process, following) {
+		if (process->before_loss)
+			resync_process(tracker, process->pid, process->lost_since);
+	}
+}
+
+struct live_ranges {
+	const struct tracker *tracker;
+	struct range *ranges; /* in order; grown by APPEND */
+	size_t count;
+};
+
+static void add_live_range(void *context, const struct task_event *event)
+{
+	struct live_ranges *live = context;
+
+	if (event->kind == TASK_MAPPING && tracker_wants(live->tracker, &event->mapping))
+		*APPEND(live->ranges, live->count) =
+			(struct range){ event->mapping.start, event->mapping.end };
+}
+
+static int compare_with_range(const void *region, const void *element)
+{
+	const struct mapping *mapping = &((const struct region *)region)->mapping;
+	const struct range *range = element;
+
+	return mapping->end <= range->start ? -1 : mapping->start >= range->end;
+}
+
+static bool is_live(void *context, const struct region *region)
+{
+	const struct live_ranges *live = context;
+
+	return bsearch(region, live->ranges, live->count, sizeof(struct range), compare_with_range);
+}
+
+void resync_forget_unmapped(struct tracker *tracker)
+{
+	if (!TAKE(tracker->processes.some_overgrown, false))
+		return;
+	for (struct process *process = tracker->processes.table; process;
+	     process = process->hh.next) {
+		if (process->pid == KERNEL_PID || !process_is_overgrown(process))
+			continue;
+
+		struct live_ranges live = { tracker };
+		uint64_t now = clock_now();
+
+		snapshot_process((pid_t)process->pid, now,
+				 &(struct task_sink){ add_live_range, &live });
+		if (live.count)
+			processes_filter(&tracker->processes, process, now, is_live, &live);
+		process->live_regions = address_space_count(process->space);
+		free(live.ranges);
+	}
+}
