@@ -71,7 +71,7 @@ static struct error *list_mappings(struct reader *reader, struct inventory *inve
 {
 	struct task_event event;
 
-	TRY(inventory_read_table(inventory, reader));
+	TRY(build_ids_read(&inventory->ids, &reader->features, reader->path));
 	if (json)
 		printf("{\"version\":%d,\"mappings\":[", LIST_VERSION);
 	for (size_t index = 0; !ferror(stdout); index++) {
@@ -80,8 +80,8 @@ static struct error *list_mappings(struct reader *reader, struct inventory *inve
 			break;
 		/* The id of the kernel or of a module may have come just before it. */
 		if (event.pid == KERNEL_PID)
-			TRY(inventory_read_table(inventory, reader));
-		event.mapping.id = *inventory_id_of(inventory, &event.mapping);
+			TRY(build_ids_read(&inventory->ids, &reader->features, reader->path));
+		event.mapping.id = *build_ids_find(&inventory->ids, &event.mapping);
 		print_mapping(&event, json, index);
 	}
 	return NULL;

@@ -16,14 +16,14 @@ struct copy {
 	struct file_header header;
 	struct buffer out;
 	uint64_t written;
-	struct names names;
+	struct build_ids ids;
 };
 
 static void free_copy(struct copy *copy)
 {
 	destination_close(&copy->destination);
 	buffer_free(&copy->out);
-	names_free(&copy->names);
+	build_ids_free(&copy->ids);
 }
 
 static struct error *write_out(struct copy *copy)
@@ -47,7 +47,7 @@ static struct error *add_record(struct copy *copy, const struct perf_event_heade
 	if (is_mmap_record(record)) {
 		TRY(reader_mapping(copy->reader, record, &event));
 		if (event.mapping.has_file)
-			names_claim(&copy->names, &event);
+			build_ids_claim(&copy->ids, &event);
 	}
 	buffer_add(&copy->out, record, record->size);
 	return copy->out.size >= WRITE_SIZE ? write_out(copy) : NULL;
@@ -90,7 +90,7 @@ struct error *decompress_recording(struct reader *reader, const char *path, uint
 	features->present[FEATURE_COMPRESSED] = features->present[FEATURE_DIR_FORMAT] = false;
 	/* A pipe and an unfinished file have no table, and some readers look nowhere else. */
 	if (!has_table)
-		names_write_table(&copy.names, features);
+		build_ids_write_table(&copy.ids, features);
 	container_tail(features, &copy.header, &copy.out);
 	TRY(write_out(&copy));
 

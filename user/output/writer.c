@@ -20,7 +20,7 @@ struct writer {
 	int failure_fd;
 	int header_fd; /* a directory's `data` */
 	struct features features;
-	struct names names;
+	struct build_ids ids;
 	struct rotation rotation;
 	struct file_header header; /* of the current file, with only the feature records as data */
 	uint64_t file_start;	   /* the bytes written before the current file's records */
@@ -161,7 +161,7 @@ void writer_destroy(struct writer *writer)
 	close_fd(&writer->failure_fd);
 	close_fd(&writer->header_fd);
 	features_free(&writer->features);
-	names_free(&writer->names);
+	build_ids_free(&writer->ids);
 	rotation_free(&writer->rotation);
 	free(writer->streams);
 	free(writer);
@@ -213,7 +213,7 @@ static void add_alias(struct writer *writer, struct task_event event, const char
 {
 	event.time += event.time != TIME_BEFORE;
 	event.mapping.path = alias;
-	names_claim(&writer->names, &event);
+	build_ids_claim(&writer->ids, &event);
 	add_event(writer, &event, true);
 }
 
@@ -225,11 +225,11 @@ static char *detour(const char *path)
 	return format("%.*s./%s", (int)(file_name - path), path, file_name);
 }
 
-/* See names.h for why a binary that does not own its path needs another name. */
+/* See build_ids.h for why a binary that does not own its path needs another name. */
 static void add_file_mapping(struct writer *writer, const struct task_event *event)
 {
 	const struct mapping *mapping = &event->mapping;
-	const struct name *owner = names_claim(&writer->names, event);
+	const struct path_id *owner = build_ids_claim(&writer->ids, event);
 	bool is_owner = id_equal(&owner->id, &mapping->id);
 	bool would_borrow = !owner->id.size != !mapping->id.size;
 	AUTO_FREE char *alias = NULL;
@@ -241,7 +241,7 @@ static void add_file_mapping(struct writer *writer, const struct task_event *eve
 	/* The kernel's mappings have no room for an id, and a pipe or a killed file no table. */
 	if (event->pid == KERNEL_PID && mapping->id.size) {
 		writer->streams->scratch.size = 0;
-		names_write_entry(owner, RECORD_BUILD_ID, &writer->streams->scratch);
+		build_ids_write_entry(owner, RECORD_BUILD_ID, &writer->streams->scratch);
 		stream_add_plain(writer->streams, writer->streams->scratch.data,
 				 writer->streams->scratch.size);
 	}
@@ -295,7 +295,7 @@ static void complete_features(struct writer *writer)
 	if (writer->settings.level)
 		features_set_compression(&writer->features, writer->settings.level,
 					 MAX(totals.plain_bytes / totals.written_bytes, 1));
-	names_write_table(&writer->names, &writer->features);
+	build_ids_write_table(&writer->ids, &writer->features);
 	writer->files++;
 }
 
@@ -332,7 +332,7 @@ void writer_rotate(struct writer *writer)
 	AUTO_BUFFER struct buffer head = { 0 };
 
 	finish_file(writer);
-	names_free(&writer->names);
+	build_ids_free(&writer->ids);
 	writer->features.present[FEATURE_BUILD_ID] = false;
 	writer->features.sections[FEATURE_BUILD_ID].size = 0;
 	writer->features.present[FEATURE_SAMPLE_TIME] = false;

@@ -12,7 +12,8 @@
 #include "base/words.h"
 #include "output/decompress.h"
 #include "perf/installed.h"
-#include "perfdata/inventory.h"
+#include "perfdata/build_ids.h"
+#include "perfdata/reader.h"
 #include "store/layout.h"
 
 /* Set for perf, in case that is a script that ends in exec bidrec. */
@@ -179,7 +180,7 @@ static void add_kallsyms(struct handover *handover)
 	const char *input = value_of(words, "-i", "--input") ?: usual_input();
 	AUTO_FREE char *store =
 		store_directory(value_of(words, NULL, "--buildid-dir"), getenv("HOME"));
-	AUTO(inventory_free) struct inventory inventory = { 0 };
+	AUTO(build_ids_free) struct build_ids ids = { 0 };
 	const struct perf_event_header *record;
 	struct stat status;
 
@@ -190,10 +191,10 @@ static void add_kallsyms(struct handover *handover)
 	AUTO_READER struct reader reader;
 
 	error_destroy(reader_open(&reader, input) ?: reader_next(&reader, &record)
-			      ?: inventory_read_table(&inventory, &reader));
+			      ?: build_ids_read(&ids, &reader.features, input));
 
 	AUTO_FREE char *path = store_kallsyms(
-		store, inventory_id_of(&inventory, &(struct mapping){ .path = KERNEL_NAME }));
+		store, build_ids_find(&ids, &(struct mapping){ .path = KERNEL_NAME }));
 	AUTO_FREE char *option = path ? format("--kallsyms=%s", path) : NULL;
 
 	if (option)

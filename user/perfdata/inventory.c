@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "perfdata/build_ids.h"
 
 static void free_all(struct listed_binary **table)
 {
@@ -18,7 +17,7 @@ static void free_all(struct listed_binary **table)
 void inventory_free(struct inventory *inventory)
 {
 	free_all(&inventory->binaries);
-	free_all(&inventory->table);
+	build_ids_free(&inventory->ids);
 }
 
 static struct listed_binary *new_binary(const struct build_id *id, const char *path)
@@ -44,34 +43,6 @@ static void count(struct inventory *inventory, const struct build_id *id, const 
 	(found ?: wanted)->mappings += mappings;
 }
 
-struct error *inventory_read_table(struct inventory *inventory, const struct reader *reader)
-{
-	struct listed_binary *entry;
-	struct build_id id;
-	const char *path;
-
-	for (;;) {
-		TRY(reader_next_build_id(reader, &inventory->table_read, &id, &path));
-		if (!path)
-			return NULL;
-		HASH_FIND_STR(inventory->table, path, entry);
-		if (!entry) {
-			entry = new_binary(&id, path);
-			HASH_ADD_STR(inventory->table, path, entry);
-		}
-		entry->id = id;
-	}
-}
-
-const struct build_id *inventory_id_of(const struct inventory *inventory,
-				       const struct mapping *mapping)
-{
-	const struct listed_binary *entry;
-
-	HASH_FIND_STR(inventory->table, names_table_path(mapping->path), entry);
-	return mapping->id.size || !entry ? &mapping->id : &entry->id;
-}
-
 static bool is_binary(const struct task_event *event)
 {
 	const struct mapping *mapping = &event->mapping;
@@ -88,11 +59,11 @@ static void apply_table(struct inventory *inventory)
 
 	for (const struct listed_binary *binary = counted; binary; binary = binary->hh.next)
 		count(inventory,
-		      inventory_id_of(inventory,
-				      &(struct mapping){ .id = binary->id, .path = binary->path }),
+		      build_ids_find(&inventory->ids,
+				     &(struct mapping){ .id = binary->id, .path = binary->path }),
 		      binary->path, binary->mappings);
 	free_all(&counted);
-	for (const struct listed_binary *entry = inventory->table; entry; entry = entry->hh.next)
+	for (const struct path_id *entry = inventory->ids.table; entry; entry = entry->hh.next)
 		count(inventory, &entry->id, entry->path, 0);
 }
 
@@ -103,11 +74,11 @@ struct error *inventory_read(struct inventory *inventory, struct reader *reader)
 		if (!event.mapping.path)
 			break;
 		if (is_binary(&event))
-			count(inventory, &event.mapping.id, names_table_path(event.mapping.path),
-			      1);
+			count(inventory, &event.mapping.id,
+			      build_ids_table_path(event.mapping.path), 1);
 	}
-	inventory->table_read = 0;
-	TRY(inventory_read_table(inventory, reader));
+	inventory->ids.bytes_read = 0;
+	TRY(build_ids_read(&inventory->ids, &reader->features, reader->path));
 	apply_table(inventory);
 	return NULL;
 }

@@ -297,28 +297,6 @@ struct error *reader_next(struct reader *reader, const struct perf_event_header 
 	}
 }
 
-struct error *reader_next_build_id(const struct reader *reader, size_t *at, struct build_id *id,
-				   const char **path)
-{
-	const struct buffer *table = &reader->features.sections[FEATURE_BUILD_ID];
-	struct build_id_entry entry = { 0 };
-	size_t left = table->size - *at;
-
-	*path = NULL;
-	if (!left)
-		return NULL;
-	memcpy(&entry, table->data + *at, MIN(left, sizeof(entry)));
-	if (entry.header.size <= sizeof(entry) || entry.header.size > left ||
-	    !memchr(table->data + *at + sizeof(entry), '\0', entry.header.size - sizeof(entry)))
-		return error_new("%s is damaged at offset %zu of its build-id table", reader->path,
-				 *at);
-	*id = id_from_bytes(entry.id, entry.header.misc & BUILD_ID_ENTRY_HAS_SIZE ? entry.id_size
-										  : BUILD_ID_MAX);
-	*path = (const char *)table->data + *at + sizeof(entry);
-	*at += entry.header.size;
-	return NULL;
-}
-
 struct error *reader_mapping(const struct reader *reader, const struct perf_event_header *record,
 			     struct task_event *event)
 {

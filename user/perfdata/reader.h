@@ -39,7 +39,3 @@ MUST_CHECK struct error *reader_mapping(const struct reader *reader,
 
 /* Skips to the next such record. The mapping's path is NULL at the end. */
 MUST_CHECK struct error *reader_next_mapping(struct reader *reader, struct task_event *event);
-
-/* Steps through FEATURE_BUILD_ID; `*at` starts at 0. `*path` is NULL at the end. */
-MUST_CHECK struct error *reader_next_build_id(const struct reader *reader, size_t *at,
-					      struct build_id *id, const char **path);
