@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-"""Measures bidrec against perf, and prints the tables of docs/performance.md."""
+"""Measures bidrec against perf, and prints tables."""
 import argparse
 import os
 import platform
@@ -11,6 +11,7 @@ from hard_cases import hard_cases
 from harness import BIDREC, attach, end_started_processes, run, start_paused
 from loads import LOADS, STACKS, build, processes
 from measure import against, compare, number, row, slowdown, table, version
+from steady import steady
 
 ALL_FLOWS = "perf,pipe_inject,then_inject,fastest"
 
@@ -122,7 +123,7 @@ def reading(settings):
 
 
 SECTIONS = {section.__name__: section for section in
-            (flows, workloads, stopping, levels, features, bystander, reading, hard_cases)}
+            (steady, flows, workloads, stopping, levels, features, bystander, reading, hard_cases)}
 
 
 def main():
@@ -130,6 +131,7 @@ def main():
     parser.add_argument("sections", nargs="*", help=" ".join(SECTIONS))
     parser.add_argument("--perf", action="append", required=True)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=10, help="of each steady run")
     parser.add_argument("--scale", type=int, action="append", help="of the workloads")
     parser.add_argument("--only", action="append", choices=LOADS, help="of the workloads")
     settings = parser.parse_args()

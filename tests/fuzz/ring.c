@@ -5,20 +5,24 @@
 #include "fuzz.h"
 #include "perfdata/records.h"
 
+static struct sideband sideband;
+
 static void encode(void *context, const struct task_event *event)
 {
 	struct buffer *record = context;
 
-	encode_task_event(record, &(struct trailer){ 0 }, event);
+	encode_task_event(record, &sideband.codec, event);
 	assert(record->size % 8 == 0 && record->size <= RECORD_MAX_SIZE);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_BUFFER struct buffer record = { 0 };
-	AUTO(sideband_free) struct sideband sideband = { 0 };
+	AUTO(event_list_free) struct event_list events = { 0 };
 	const struct task_sink sink = { encode, &record };
 
+	sideband_add_event(&events, true, true);
+	codec_init(&sideband.codec, &events);
 	bpf_ring_decode(data, size, &sink);
 	for (const struct perf_event_header *header; size >= sizeof(*header);
 	     data += header->size, size -= header->size) {
@@ -28,5 +32,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		sideband_take(&sideband, header);
 	}
 	sideband_drain(&sideband, INT64_MAX, &sink);
+	sideband_free(&sideband);
 	return 0;
 }

@@ -25,10 +25,12 @@ static bool is_open(const char *name)
 
 static void put_until(struct backlog *backlog, int *count, uint64_t bytes)
 {
-	static uint8_t message[MESSAGE_SIZE];
+	struct buffer message = { 0 };
 
-	for (; *count * MESSAGE_SIZE < bytes; ++*count)
-		backlog_put(backlog, *count, memset(message, *count, MESSAGE_SIZE), MESSAGE_SIZE);
+	for (; *count * MESSAGE_SIZE < bytes; ++*count) {
+		memset(buffer_extend(&message, MESSAGE_SIZE), *count, MESSAGE_SIZE);
+		backlog_put(backlog, *count, &message);
+	}
 }
 
 static void check_all(struct backlog *backlog, int count)

@@ -56,12 +56,12 @@ static void add_sample(struct run *run)
 
 	fill(sample, size);
 	memcpy(sample, &start, 36);
-	assert_true(stream_add_sample(writer_stream(run->writer, 0),
-				      &(struct iovec){ sample, size }, 1, run->time));
+	assert_true(stream_admit_sample(writer_stream(run->writer, 0), run->time));
+	stream_add(writer_stream(run->writer, 0), &(struct iovec){ sample, size }, 1);
 	fprintf(run->times, "%" PRIu64 "\n", run->time);
 }
 
-static void add_task_event(struct run *run, const struct trailer *trailer)
+static void add_task_event(struct run *run, const struct codec *codec)
 {
 	AUTO_BUFFER struct buffer record = { 0 };
 	AUTO_FREE char *path = format("/%0*" PRIu64, (int)(random() % 4000), run->time);
@@ -78,7 +78,7 @@ static void add_task_event(struct run *run, const struct trailer *trailer)
 						  .has_file = true,
 						  .path = path };
 	writer_add_task_event(run->writer, &event);
-	encode_task_event(&record, trailer, &event);
+	encode_task_event(&record, codec, &event);
 	buffer_add(&run->expected, record.data, record.size);
 }
 
@@ -89,11 +89,13 @@ static void write_events(struct run *run, const char *path)
 				 .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
 						PERF_SAMPLE_TIME | PERF_SAMPLE_RAW } };
 	const struct event_list events = { &event, 1 };
-	const struct trailer trailer = trailer_of(&events);
+	AUTO(codec_free) struct codec codec;
 	int level = random() % 4 ? 1 + (int)(random() % 12) : random() % 3 ? 0 : 19;
 
+	codec_init(&codec, &events);
 	succeeds(writer_create(&(struct writer_settings){ path, &events, (char *[]){ "test", NULL },
-							  NULL, level, 1ULL << random() % 24, GIB },
+							  NULL, level, 1ULL << random() % 24, GIB,
+							  .codec = &codec },
 			       &run->writer));
 	writer_publish(run->writer);
 	for (int count = (int)(random() % EVENTS); count; count--) {
@@ -103,7 +105,7 @@ static void write_events(struct run *run, const char *path)
 		if (random() % 8)
 			add_sample(run);
 		else
-			add_task_event(run, &trailer);
+			add_task_event(run, &codec);
 		if (!(random() % 200)) {
 			writer_end_round(run->writer);
 			run->round++;

@@ -12,6 +12,7 @@ HERE = Path(__file__).parent
 pytestmark = pytest.mark.host
 
 
+@pytest.mark.threaded
 @pytest.mark.parametrize("name", sorted({path.stem for path in HERE.glob("*.c")} - {"round_trip"}))
 def test_unit(name):
     os.symlink(HERE / "pmus", "pmus")

@@ -2,6 +2,7 @@
 #include "agent/identify.h"
 
 #include <string.h>
+#include <sys/sysmacros.h>
 
 #include "agent/debug_files.h"
 #include "base/io.h"
@@ -128,6 +129,15 @@ static bool path_misleads(const char *path, const struct located *located)
 	return located->base || !same_inode(&status, &located->file.status);
 }
 
+/* Snapshots of btrfs share the kernel's numbers, and stat() then gives another device. */
+static bool is_at_path(const struct request *request, const struct located *located)
+{
+	dev_t device = located->file.status.st_dev;
+
+	return kernel_device(major(device), minor(device)) == request->file.device &&
+	       !path_misleads(request->path, located);
+}
+
 /* A file that is there and may not be read misleads nobody. */
 static bool has_stranger_at_path(const struct request *request, const struct located *located)
 {
@@ -202,6 +212,7 @@ void identify(const struct stores *stores, const struct request *request, struct
 
 	reply->own_id = is_found ? located->elf.id : request->own_id;
 	reply->was_found = located->outcome < OUTCOME_GONE || located->outcome == OUTCOME_NOT_ELF;
+	reply->is_at_path = is_found && !request->file.ctime && is_at_path(request, located);
 	reply->base = located->base;
 	reply->sketch = located->sketch;
 	reply->if_not_mapped_again = located->if_not_mapped_again;

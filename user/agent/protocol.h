@@ -4,25 +4,9 @@
 
 #include <limits.h>
 
+#include "model/binary.h"
 #include "model/task_event.h"
 #include "store/entry.h"
-
-/* What is known of a mapped file. Those before OUTCOME_NO_NOTE have an id. */
-enum outcome {
-	OUTCOME_ID_FROM_BPF,
-	OUTCOME_ID_FROM_LOADER,
-	OUTCOME_ID_FROM_MOVED_TEXT,
-	OUTCOME_ID_FROM_SYSTEM, /* the kernel, a module or the vdso */
-	OUTCOME_ID_DERIVED,
-	OUTCOME_NO_NOTE,
-	OUTCOME_MALFORMED,
-	OUTCOME_GONE,
-	OUTCOME_CHANGED,
-	OUTCOME_DENIED,
-	OUTCOME_NO_ANSWER,
-	OUTCOME_NOT_ELF,
-	OUTCOME_PENDING,
-};
 
 enum operation {
 	OP_IDENTIFY, /* find the file, and say which id it is to be recorded under */
@@ -36,10 +20,6 @@ enum subject {
 	SUBJECT_KERNEL,
 	SUBJECT_VDSO,
 	SUBJECT_JIT_MAP, /* of `pid` */
-};
-
-struct range {
-	uint64_t start, end, offset;
 };
 
 struct request {
@@ -69,6 +49,7 @@ struct reply {
 	struct file_sketch sketch;
 	uint64_t base; /* where the ELF file starts, inside the mapped one */
 	bool was_found;
+	bool is_at_path;	  /* for the recorder, with numbers that mean no other file */
 	bool path_misleads;	  /* the path is another file, or none, for the recorder */
 	bool if_not_mapped_again; /* it has changed, but not its contents if it is still that
 				     mapping */

@@ -16,14 +16,42 @@
 /* How long BPF's id for a file that was not found is used without another look. */
 #define RETRY_TIME (100 * MILLISECOND)
 
+/* A binary, and the resolver's questions about it. */
+struct lookup {
+	struct call call;
+	struct binary binary;
+	UT_hash_handle hh;
+	struct lookup *next_unconfirmed;
+	struct resolver *resolver;
+	struct request *request;
+	uint64_t first_mapped, asked, answered, last_used;
+	uint64_t file_hash; /* 0 if the source knew its version */
+	enum outcome unconfirmed_outcome;
+	int omitted[STORE_ROLES]; /* why an id could not be derived */
+	bool runs, not_elf, was_found, mapped_again, staged, wanted, kept;
+	uint8_t key[];
+};
+
+/*
+ * A side-band record does not say which version of a file it means, and a process that has ended
+ * can no longer lead to it. So each process gets its own look at a file, until that has been at its
+ * path this often.
+ */
+#define FINDINGS_TO_SHARE 8
+
+struct popular {
+	uint64_t hash, findings;
+};
+
 struct resolver {
 	struct agent_settings settings;
 	struct client *client;
-	struct binary *cache, *unconfirmed;
+	struct lookup *cache, *unconfirmed;
 	struct buffer key;
 	struct build_id vdso;
 	bool whole_machine;
-	uint64_t last_token;
+	uint64_t last_token, new_files;
+	struct popular popular[251]; /* each in the slot of its hash */
 	struct omissions omissions[STORE_ROLES];
 };
 
@@ -59,10 +87,34 @@ static bool fills_any(const struct resolver *resolver)
 	return fills(resolver, STORE_CACHE) || fills(resolver, STORE_BUNDLE);
 }
 
-static void uncache(struct binary *binary)
+static struct popular *popular_of(struct resolver *resolver, uint64_t hash)
 {
-	HASH_DEL(binary->resolver->cache, binary);
-	binary_unref(binary);
+	return &resolver->popular[hash % ARRAY_SIZE(resolver->popular)];
+}
+
+static void count_finding(const struct lookup *lookup, bool is_at_path)
+{
+	struct popular *popular = popular_of(lookup->resolver, lookup->file_hash);
+
+	if (TAKE(popular->hash, lookup->file_hash) != lookup->file_hash || !is_at_path)
+		popular->findings = 0;
+	popular->findings += is_at_path;
+}
+
+static struct lookup *lookup_of(struct binary *binary)
+{
+	return (struct lookup *)((char *)binary - offsetof(struct lookup, binary));
+}
+
+static void release(struct lookup *lookup)
+{
+	binary_unref(&lookup->binary);
+}
+
+static void uncache(struct lookup *lookup)
+{
+	HASH_DEL(lookup->resolver->cache, lookup);
+	release(lookup);
 }
 
 void resolver_destroy(struct resolver *resolver)
@@ -87,7 +139,7 @@ struct client *resolver_client(struct resolver *resolver)
 
 uint64_t resolver_activity(const struct resolver *resolver)
 {
-	return resolver->last_token;
+	return resolver->new_files;
 }
 
 const struct omissions *resolver_omissions(const struct resolver *resolver, enum store_role role)
@@ -96,145 +148,144 @@ const struct omissions *resolver_omissions(const struct resolver *resolver, enum
 }
 
 /* The call has a reference to the binary. */
-static void ask(struct binary *binary, enum operation operation,
+static void ask(struct lookup *lookup, enum operation operation,
 		void (*done)(struct call *, const struct reply *))
 {
-	binary->request->operation = operation;
-	binary->request->id = binary->id;
-	binary->call = (struct call){ .request = binary->request, .done = done };
-	client_call(binary->resolver->client, &binary_ref(binary)->call);
+	lookup->request->operation = operation;
+	lookup->request->id = lookup->binary.id;
+	lookup->call = (struct call){ .request = lookup->request, .done = done };
+	binary_ref(&lookup->binary);
+	client_call(lookup->resolver->client, &lookup->call);
 }
 
-struct binary *binary_ref(struct binary *binary)
+static void destroy(struct binary *binary)
 {
-	if (binary)
-		binary->references++;
-	return binary;
+	AUTO_FREE struct lookup *lookup = lookup_of(binary);
+
+	lookup->request->operation = OP_RELEASE;
+	if (lookup->staged)
+		client_tell(lookup->resolver->client, lookup->request);
+	free(lookup->request);
 }
 
-void binary_unref(struct binary *binary)
-{
-	if (!binary || --binary->references)
-		return;
-	binary->request->operation = OP_RELEASE;
-	if (binary->staged)
-		client_tell(binary->resolver->client, binary->request);
-	free(binary->request);
-	free(binary);
-}
-
-static void note_omissions(const struct binary *binary, enum store_role role,
+static void note_omissions(const struct lookup *lookup, enum store_role role,
 			   struct entry_omissions omitted, const char *debug_path)
 {
-	struct omissions *omissions = &binary->resolver->omissions[role];
-	uint64_t key = binary->id.size ? hash_bytes(0, &binary->id, sizeof(binary->id))
-				       : hash_bytes(0, binary->path, strlen(binary->path));
-	bool is_map = binary->request->subject == SUBJECT_JIT_MAP;
+	struct omissions *omissions = &lookup->resolver->omissions[role];
+	uint64_t key = lookup->binary.id.size
+			       ? hash_bytes(0, &lookup->binary.id, sizeof(lookup->binary.id))
+			       : hash_bytes(0, lookup->binary.path, strlen(lookup->binary.path));
+	bool is_map = lookup->request->subject == SUBJECT_JIT_MAP;
 
-	if (!fills(binary->resolver, role) || (is_map && !*debug_path))
+	if (!fills(lookup->resolver, role) || (is_map && !*debug_path))
 		return;
-	omissions_note(omissions, key, binary->path, true, omitted.binary);
-	omissions_note(omissions, is_map ? binary->request->token : ~key,
-		       *debug_path ? debug_path : binary->path, false, omitted.debug);
+	omissions_note(omissions, key, lookup->binary.path, true, omitted.binary);
+	omissions_note(omissions, is_map ? lookup->request->token : ~key,
+		       *debug_path ? debug_path : lookup->binary.path, false, omitted.debug);
 }
 
 static void take_kept(struct call *call, const struct reply *reply)
 {
-	struct binary *binary = (struct binary *)call;
+	struct lookup *lookup = (struct lookup *)call;
 
 	for (int role = 0; role < STORE_ROLES; role++)
-		note_omissions(binary, role,
+		note_omissions(lookup, role,
 			       reply ? reply->omitted[role]
 				     : (struct entry_omissions){ .binary = OMITTED_NO_ANSWER },
 			       reply ? reply->debug_path : "");
-	binary_unref(binary);
+	release(lookup);
 }
 
-static int why_without_id(const struct binary *binary, enum store_role role)
+static int why_without_id(const struct lookup *lookup, enum store_role role)
 {
-	if (binary->outcome == OUTCOME_DENIED)
+	if (lookup->binary.outcome == OUTCOME_DENIED)
 		return OMITTED_DENIED;
-	if (binary->outcome == OUTCOME_NO_ANSWER)
+	if (lookup->binary.outcome == OUTCOME_NO_ANSWER)
 		return OMITTED_NO_ANSWER;
-	return binary->omitted[role] ?: OMITTED_UNREADABLE;
+	return lookup->omitted[role] ?: OMITTED_UNREADABLE;
 }
 
-void binary_keep(struct binary *binary)
+static void keep(struct binary *binary)
 {
-	if (!binary || binary->kept)
+	struct lookup *lookup = lookup_of(binary);
+
+	if (lookup->kept)
 		return;
-	binary->wanted = true;
-	if (binary->outcome == OUTCOME_PENDING)
+	lookup->wanted = true;
+	if (lookup->binary.outcome == OUTCOME_PENDING)
 		return;
-	binary->kept = true;
-	if (!binary->runs || !fills_any(binary->resolver))
+	lookup->kept = true;
+	if (!lookup->runs || !fills_any(lookup->resolver))
 		return;
-	if (binary->id.size || binary->request->subject == SUBJECT_JIT_MAP) {
-		binary->staged = false;
-		ask(binary, OP_KEEP, take_kept);
-	} else if (binary->outcome != OUTCOME_NOT_ELF && !binary->not_elf) {
+	if (lookup->binary.id.size || lookup->request->subject == SUBJECT_JIT_MAP) {
+		lookup->staged = false;
+		ask(lookup, OP_KEEP, take_kept);
+	} else if (lookup->binary.outcome != OUTCOME_NOT_ELF && !lookup->not_elf) {
 		for (int role = 0; role < STORE_ROLES; role++)
-			note_omissions(binary, role,
-				       (struct entry_omissions){ why_without_id(binary, role) },
+			note_omissions(lookup, role,
+				       (struct entry_omissions){ why_without_id(lookup, role) },
 				       "");
 	}
 }
 
 /* Gives up the reference of the call that asked. */
-static void conclude(struct binary *binary, enum outcome outcome)
+static void conclude(struct lookup *lookup, enum outcome outcome)
 {
-	binary->outcome = outcome;
-	if (binary->wanted)
-		binary_keep(binary);
-	binary_unref(binary);
+	lookup->binary.outcome = outcome;
+	if (lookup->wanted)
+		keep(&lookup->binary);
+	release(lookup);
 }
 
 static void take_identity(struct call *call, const struct reply *reply)
 {
-	struct binary *binary = (struct binary *)call;
-	struct request *request = binary->request;
+	struct lookup *lookup = (struct lookup *)call;
+	struct request *request = lookup->request;
 
 	if (!reply && request->own_id.size && !TAKE(request->unreachable, true)) {
 		/* The stores can still be asked whether they contradict what BPF saw. */
-		ask(binary, OP_IDENTIFY, take_identity);
-		binary_unref(binary);
+		ask(lookup, OP_IDENTIFY, take_identity);
+		release(lookup);
 		return;
 	}
 	if (!reply) {
-		conclude(binary, binary->id.size ? OUTCOME_ID_FROM_BPF : OUTCOME_NO_ANSWER);
+		conclude(lookup, lookup->binary.id.size ? OUTCOME_ID_FROM_BPF : OUTCOME_NO_ANSWER);
 		return;
 	}
-	binary->id = reply->id;
-	binary->base = reply->base;
-	binary->path_misleads = reply->path_misleads;
-	binary->was_found = reply->was_found;
-	binary->staged = request->stage && (binary->id.size || request->subject == SUBJECT_JIT_MAP);
+	lookup->binary.id = reply->id;
+	lookup->binary.base = reply->base;
+	lookup->binary.path_misleads = reply->path_misleads;
+	lookup->was_found = reply->was_found;
+	if (lookup->file_hash)
+		count_finding(lookup, reply->is_at_path);
+	lookup->staged =
+		request->stage && (lookup->binary.id.size || request->subject == SUBJECT_JIT_MAP);
 	request->own_id = reply->base ? request->own_id : reply->own_id;
 	request->sketch = reply->sketch.head ? reply->sketch : request->sketch;
 	for (int role = 0; role < STORE_ROLES; role++)
-		binary->omitted[role] = reply->omitted[role].binary;
+		lookup->omitted[role] = reply->omitted[role].binary;
 	if (!reply->if_not_mapped_again) {
-		conclude(binary, reply->outcome);
+		conclude(lookup, reply->outcome);
 		return;
 	}
-	binary->answered = clock_now();
-	binary->unconfirmed_outcome = reply->outcome;
-	binary->next_unconfirmed = TAKE(binary->resolver->unconfirmed, binary);
+	lookup->answered = clock_now();
+	lookup->unconfirmed_outcome = reply->outcome;
+	lookup->next_unconfirmed = TAKE(lookup->resolver->unconfirmed, lookup);
 }
 
-static void confirm(struct binary *binary)
+static void confirm(struct lookup *lookup)
 {
-	if (binary->mapped_again) {
-		binary->id = (struct build_id){ 0 };
-		binary->path_misleads = true;
+	if (lookup->mapped_again) {
+		lookup->binary.id = (struct build_id){ 0 };
+		lookup->binary.path_misleads = true;
 	}
-	conclude(binary, binary->mapped_again ? OUTCOME_CHANGED : binary->unconfirmed_outcome);
+	conclude(lookup, lookup->mapped_again ? OUTCOME_CHANGED : lookup->unconfirmed_outcome);
 }
 
 uint64_t resolver_advance(struct resolver *resolver, uint64_t drained)
 {
 	client_poll(resolver->client);
-	for (struct binary **at = &resolver->unconfirmed; *at;) {
+	for (struct lookup **at = &resolver->unconfirmed; *at;) {
 		if ((*at)->answered <= drained)
 			confirm(TAKE(*at, (*at)->next_unconfirmed));
 		else
@@ -248,11 +299,11 @@ static uint64_t time_of_day(uint64_t time)
 	return clock_read(CLOCK_REALTIME) - (time == TIME_BEFORE ? 0 : clock_now() - time);
 }
 
-static struct binary *new_binary(struct resolver *resolver, enum subject subject,
+static struct lookup *new_lookup(struct resolver *resolver, enum subject subject,
 				 const struct task_event *event, bool runs, size_t key_size)
 {
 	const struct mapping *mapping = &event->mapping;
-	struct binary *binary = must(calloc(1, sizeof(*binary) + key_size));
+	struct lookup *lookup = must(calloc(1, sizeof(*lookup) + key_size));
 	struct request *request = must(calloc(1, sizeof(*request) + strlen(mapping->path) + 1));
 
 	request->token = ++resolver->last_token;
@@ -268,27 +319,30 @@ static struct binary *new_binary(struct resolver *resolver, enum subject subject
 	request->shared = mapping->flags & MAP_SHARED;
 	request->stage = runs && fills_any(resolver) &&
 			 !(resolver->whole_machine && event->time == TIME_BEFORE);
-	binary->runs = runs;
-	binary->not_elf = mapping->not_elf;
-	binary->path = strcpy(request->path, mapping->path);
-	binary->id = mapping->id;
-	binary->resolver = resolver;
-	binary->request = request;
-	binary->references = 1;
-	binary->asked = clock_now();
-	binary->first_mapped = event->time;
-	return binary;
+	lookup->runs = runs;
+	lookup->not_elf = mapping->not_elf;
+	lookup->binary = (struct binary){ .references = 1,
+					  .destroy = destroy,
+					  .keep = keep,
+					  .id = mapping->id,
+					  .file = mapping->file,
+					  .path = strcpy(request->path, mapping->path) };
+	lookup->resolver = resolver;
+	lookup->request = request;
+	lookup->asked = clock_now();
+	lookup->first_mapped = event->time;
+	return lookup;
 }
 
-static void start(struct binary *binary)
+static void start(struct lookup *lookup)
 {
-	const struct request *request = binary->request;
+	const struct request *request = lookup->request;
 	/* A module is not opened until the kernel is sampled: nothing deletes it meanwhile. */
 	bool is_users_file = request->subject == SUBJECT_FILE && request->pid != KERNEL_PID;
 
-	binary->outcome = is_users_file ? OUTCOME_PENDING : OUTCOME_ID_FROM_SYSTEM;
+	lookup->binary.outcome = is_users_file ? OUTCOME_PENDING : OUTCOME_ID_FROM_SYSTEM;
 	if (is_users_file)
-		ask(binary, OP_IDENTIFY, take_identity);
+		ask(lookup, OP_IDENTIFY, take_identity);
 }
 
 /*
@@ -296,19 +350,19 @@ static void start(struct binary *binary)
  * serves all mappings in between. It serves later ones if their key shows every change. A file that
  * was not found may be found through another process.
  */
-static bool still_serves(const struct binary *binary, const struct task_event *event)
+static bool still_serves(const struct lookup *lookup, const struct task_event *event)
 {
-	const struct request *request = binary->request;
+	const struct request *request = lookup->request;
 	uint64_t ctime = request->file.ctime;
-	bool conclusive = binary->was_found || binary->outcome == OUTCOME_PENDING;
+	bool conclusive = lookup->was_found || lookup->binary.outcome == OUTCOME_PENDING;
 
 	if (request->subject != SUBJECT_FILE)
 		return true;
-	if (event->time >= binary->first_mapped && event->time <= binary->asked &&
+	if (event->time >= lookup->first_mapped && event->time <= lookup->asked &&
 	    (conclusive || event->pid == request->pid))
 		return true;
 	return ctime && ctime + file_time_step(ctime) < request->time &&
-	       (conclusive || event->time < binary->asked + RETRY_TIME * !!binary->id.size);
+	       (conclusive || event->time < lookup->asked + RETRY_TIME * !!lookup->binary.id.size);
 }
 
 static struct binary *get(struct resolver *resolver, enum subject subject,
@@ -316,31 +370,41 @@ static struct binary *get(struct resolver *resolver, enum subject subject,
 {
 	const struct mapping *mapping = &event->mapping;
 	bool known = mapping->id.size;
+	uint64_t file_hash =
+		known || mapping->file.ctime
+			? 0
+			: hash_bytes(hash_bytes(0, &mapping->file, sizeof(mapping->file)),
+				     mapping->path, strlen(mapping->path));
+	const struct popular *popular = popular_of(resolver, file_hash);
+	bool is_shared = !file_hash ||
+			 (popular->hash == file_hash && popular->findings >= FINDINGS_TO_SHARE);
 	struct cache_key key = { mapping->file,
 				 mapping->id,
 				 known ? 0 : mapping->offset,
-				 known || mapping->file.ctime ? 0 : event->pid,
+				 is_shared ? 0 : event->pid,
 				 mapping->prot & PROT_EXEC,
 				 runs };
 	struct buffer *bytes = &resolver->key;
-	struct binary *binary;
+	struct lookup *lookup;
 
 	bytes->size = 0;
 	buffer_add(bytes, &key, sizeof(key));
 	buffer_add(bytes, mapping->path, strlen(mapping->path));
-	HASH_FIND(hh, resolver->cache, bytes->data, bytes->size, binary);
-	if (binary)
-		binary->mapped_again |= event->time > binary->first_mapped;
-	if (binary && !still_serves(binary, event))
-		uncache(TAKE_PTR(binary));
-	if (!binary) {
-		binary = new_binary(resolver, subject, event, runs, bytes->size);
-		memcpy(binary->key, bytes->data, bytes->size);
-		HASH_ADD_KEYPTR(hh, resolver->cache, binary->key, bytes->size, binary);
-		start(binary);
+	HASH_FIND(hh, resolver->cache, bytes->data, bytes->size, lookup);
+	resolver->new_files += !lookup || (mapping->file.ctime && !still_serves(lookup, event));
+	if (lookup)
+		lookup->mapped_again |= event->time > lookup->first_mapped;
+	if (lookup && !still_serves(lookup, event))
+		uncache(TAKE_PTR(lookup));
+	if (!lookup) {
+		lookup = new_lookup(resolver, subject, event, runs, bytes->size);
+		lookup->file_hash = file_hash;
+		memcpy(lookup->key, bytes->data, bytes->size);
+		HASH_ADD_KEYPTR(hh, resolver->cache, lookup->key, bytes->size, lookup);
+		start(lookup);
 	}
-	binary->last_used = MAX(event->time, binary->asked);
-	return binary_ref(binary);
+	lookup->last_used = MAX(event->time, lookup->asked);
+	return binary_ref(&lookup->binary);
 }
 
 /* Shared memory with no name, and huge pages, have files that can hold no binary. */
@@ -388,11 +452,11 @@ struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid)
 	if (!fills(resolver, STORE_BUNDLE))
 		return NULL;
 
-	struct binary *map = new_binary(resolver, SUBJECT_JIT_MAP, &event, true, 0);
+	struct lookup *map = new_lookup(resolver, SUBJECT_JIT_MAP, &event, true, 0);
 
-	map->outcome = OUTCOME_PENDING;
+	map->binary.outcome = OUTCOME_PENDING;
 	ask(map, OP_IDENTIFY, take_identity);
-	return map;
+	return &map->binary;
 }
 
 static void take_match(struct call *call, const struct reply *reply)
@@ -408,10 +472,11 @@ static void take_match(struct call *call, const struct reply *reply)
 void resolver_compare(struct binary *binary, const struct range *loaded,
 		      const struct task_event *event, struct text_check *check)
 {
-	size_t size = sizeof(struct request) + strlen(binary->path) + 1;
-	struct request *request = memcpy(must(malloc(size)), binary->request, size);
+	const struct lookup *lookup = lookup_of(binary);
+	size_t size = sizeof(struct request) + strlen(lookup->binary.path) + 1;
+	struct request *request = memcpy(must(malloc(size)), lookup->request, size);
 
-	request->token = ++binary->resolver->last_token;
+	request->token = ++lookup->resolver->last_token;
 	request->operation = OP_COMPARE;
 	request->pid = event->pid;
 	request->tid = event->tid;
@@ -419,16 +484,16 @@ void resolver_compare(struct binary *binary, const struct range *loaded,
 	request->executable = false;
 	request->memory = (struct range){ event->mapping.start, event->mapping.end };
 	*check = (struct text_check){ .call = { request, take_match }, .pending = true };
-	client_call(binary->resolver->client, &check->call);
+	client_call(lookup->resolver->client, &check->call);
 }
 
 void resolver_tidy(struct resolver *resolver)
 {
 	uint64_t now = clock_now();
-	struct binary *binary, *following;
+	struct lookup *lookup, *following;
 
-	HASH_ITER(hh, resolver->cache, binary, following) {
-		if (binary->references == 1 && binary->last_used + IDLE_TIME < now)
-			uncache(binary);
+	HASH_ITER(hh, resolver->cache, lookup, following) {
+		if (lookup->binary.references == 1 && lookup->last_used + IDLE_TIME < now)
+			uncache(lookup);
 	}
 }

@@ -5,28 +5,6 @@
 #include "agent/client.h"
 #include "agent/omissions.h"
 
-/* One version of one file, as some mappings saw it. */
-struct binary {
-	struct call call;
-	enum outcome outcome;
-	struct build_id id;
-	uint64_t base;	  /* to take from the offsets of its mappings */
-	const char *path; /* as it was mapped */
-	bool path_misleads;
-
-	/* The rest is the resolver's. */
-	UT_hash_handle hh;
-	struct binary *next_unconfirmed;
-	struct resolver *resolver;
-	struct request *request;
-	size_t references;
-	uint64_t first_mapped, asked, answered, last_used;
-	enum outcome unconfirmed_outcome;
-	int omitted[STORE_ROLES]; /* why an id could not be derived */
-	bool runs, not_elf, was_found, mapped_again, staged, wanted, kept;
-	uint8_t key[];
-};
-
 /* A comparison of a process's memory with a binary's text. */
 struct text_check {
 	struct call call;
@@ -52,16 +30,6 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 /* Stands for the map file of a process's JIT; NULL if there is no bundle to keep it in. */
 struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid);
 
-/* These three do nothing for NULL. */
-struct binary *binary_ref(struct binary *binary);
-void binary_unref(struct binary *binary);
-void binary_keep(struct binary *binary);
-
-static inline bool binary_is_elf(const struct binary *binary)
-{
-	return binary && binary->outcome <= OUTCOME_NO_NOTE;
-}
-
 /* Asks whether the memory that `event` maps holds the text of `binary`, last mapped as `loaded`. */
 void resolver_compare(struct binary *binary, const struct range *loaded,
 		      const struct task_event *event, struct text_check *check);
@@ -75,7 +43,7 @@ uint64_t resolver_advance(struct resolver *resolver, uint64_t drained);
 /* Forgets binaries that have long been out of use. */
 void resolver_tidy(struct resolver *resolver);
 
-/* How many requests have gone to the agent. */
+/* Grows with each file that is new, or may have changed by what its source says. */
 uint64_t resolver_activity(const struct resolver *resolver);
 
 const struct omissions *resolver_omissions(const struct resolver *resolver, enum store_role role);

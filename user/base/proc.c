@@ -121,7 +121,7 @@ long proc_status(pid_t pid, const char *label, bool last)
 
 bool proc_stat(pid_t pid, struct proc_stat *stat)
 {
-	const unsigned pf_forknoexec = 0x40;
+	const unsigned pf_exiting = 0x4, pf_forknoexec = 0x40;
 	AUTO_FREE char *path = format("/proc/%d/stat", pid);
 	AUTO_FREE char *text = read_text(path);
 	const char *after_name = text ? strrchr(text, ')') : NULL;
@@ -140,6 +140,7 @@ bool proc_stat(pid_t pid, struct proc_stat *stat)
 
 	stat->started = now - MIN(age, now);
 	stat->has_memory = memory;
+	stat->is_ending = flags & pf_exiting;
 	stat->only_forked = flags & pf_forknoexec;
 	return true;
 }

@@ -33,6 +33,7 @@ struct proc_stat {
 	pid_t parent;
 	uint64_t started; /* on the clock of clock_now(); up to a tick early */
 	bool has_memory;  /* it is neither a kernel thread nor ending */
+	bool is_ending;
 	bool only_forked; /* it has not called exec */
 };
 

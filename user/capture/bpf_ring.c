@@ -137,22 +137,28 @@ bool bpf_ring_decode(const void *record, size_t size, const struct task_sink *si
 	return whole;
 }
 
-void bpf_ring_drain(struct bpf_ring *ring, uint64_t until, const struct task_sink *sink)
+uint64_t bpf_ring_drain(struct bpf_ring *ring, uint64_t until, const struct task_sink *sink)
 {
 	unsigned long end = __atomic_load_n(ring->produced, __ATOMIC_ACQUIRE);
 	unsigned long at = *ring->consumed;
+	uint64_t last = 0;
 
 	while (at < end) {
 		const uint8_t *frame = ring->data + at % RING_SIZE;
 		const struct ring_head *record = (const void *)(frame + BPF_RINGBUF_HDR_SZ);
 		uint32_t size = __atomic_load_n((const uint32_t *)frame, __ATOMIC_ACQUIRE);
 
+		/* Finished records of any later time may lie behind one that is being written. */
+		if (size & BPF_RINGBUF_BUSY_BIT)
+			until = last;
 		if (size & BPF_RINGBUF_BUSY_BIT || record->time > until)
 			break;
+		last = record->time;
 		bpf_ring_decode(record, size, sink);
 		at += roundup(BPF_RINGBUF_HDR_SZ + size, 8);
 		if (at - *ring->consumed >= RELEASE_STEP)
 			__atomic_store_n(ring->consumed, at, __ATOMIC_RELEASE);
 	}
 	__atomic_store_n(ring->consumed, at, __ATOMIC_RELEASE);
+	return until;
 }

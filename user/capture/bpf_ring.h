@@ -17,7 +17,7 @@ struct bpf_ring {
 MUST_CHECK struct error *bpf_ring_map(struct bpf_ring *ring, int fd);
 void bpf_ring_unmap(struct bpf_ring *ring);
 
-void bpf_ring_drain(struct bpf_ring *ring, uint64_t until, const struct task_sink *sink);
+uint64_t bpf_ring_drain(struct bpf_ring *ring, uint64_t until, const struct task_sink *sink);
 
 /* Passes on the event in one aligned record. False if the record is malformed. */
 bool bpf_ring_decode(const void *record, size_t size, const struct task_sink *sink);

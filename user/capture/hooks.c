@@ -273,9 +273,9 @@ bool hooks_is_listening(const struct hooks *hooks)
 	return __atomic_load_n(&hooks->state->asleep, __ATOMIC_RELAXED);
 }
 
-void hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *sink)
+uint64_t hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *sink)
 {
-	bpf_ring_drain(&hooks->ring, until, sink);
+	return bpf_ring_drain(&hooks->ring, until, sink);
 }
 
 static void take_losers(struct hooks *hooks, struct pids *processes)

@@ -46,7 +46,7 @@ void hooks_listen(struct hooks *hooks);
 bool hooks_is_listening(const struct hooks *hooks);
 
 /* Passes on the events up to a time. */
-void hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *sink);
+uint64_t hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink *sink);
 
 /* What did not reach the ring since the last call. The caller frees its list of processes. */
 struct loss hooks_take_loss(struct hooks *hooks);

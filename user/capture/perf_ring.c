@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#define RELEASE_STEP (32 * KIB)
-
 int ring_map(struct ring *ring, int fd, size_t size)
 {
 	void *start = mmap(NULL, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -36,25 +34,31 @@ bool ring_is_nearly_full(const struct ring *ring)
 	return ring->mark - ring->control->data_tail > ring->size / 2;
 }
 
-void ring_read(struct ring *ring, void (*take)(void *context, const struct perf_event_header *),
-	       void *context)
+size_t ring_pieces(const struct ring *ring, uint64_t start, uint64_t end, struct iovec pieces[2])
 {
-	for (uint64_t tail = ring->control->data_tail, released = tail; tail < ring->mark;) {
-		size_t at = tail & (ring->size - 1), to_end = ring->size - at;
-		const struct perf_event_header *record = (const void *)(ring->data + at);
-		size_t size = record->size;
+	size_t at = start & (ring->size - 1), first = MIN(end - start, ring->size - at);
 
-		if (size > to_end) {
-			ring->wrapped.size = 0;
-			buffer_add(&ring->wrapped, record, to_end);
-			buffer_add(&ring->wrapped, ring->data, size - to_end);
-			record = (const void *)ring->wrapped.data;
-		}
-		take(context, record);
-		tail += size;
-		if (tail - released >= RELEASE_STEP || tail >= ring->mark) {
-			__atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
-			released = tail;
-		}
-	}
+	pieces[0] = (struct iovec){ ring->data + at, first };
+	pieces[1] = (struct iovec){ ring->data, end - start - first };
+	return pieces[1].iov_len ? 2 : 1;
+}
+
+const struct perf_event_header *ring_record(const struct ring *ring, uint64_t position,
+					    struct buffer *scratch)
+{
+	const struct perf_event_header *record =
+		(const void *)(ring->data + (position & (ring->size - 1)));
+	struct iovec pieces[2];
+
+	if (ring_pieces(ring, position, position + record->size, pieces) == 1)
+		return record;
+	scratch->size = 0;
+	buffer_add(scratch, pieces[0].iov_base, pieces[0].iov_len);
+	buffer_add(scratch, pieces[1].iov_base, pieces[1].iov_len);
+	return (const void *)scratch->data;
+}
+
+void ring_release(const struct ring *ring, uint64_t position)
+{
+	__atomic_store_n(&ring->control->data_tail, position, __ATOMIC_RELEASE);
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* One CPU's ring of a perf event. One thread reads it. */
+/* One CPU's ring of a perf event. One thread reads it, and another may free its room. */
 #pragma once
 
 #include <linux/perf_event.h>
+#include <sys/uio.h>
 
 #include "base/buffer.h"
 
@@ -12,7 +13,7 @@ struct ring {
 	struct perf_event_mmap_page *control;
 	uint8_t *data;
 	size_t size;
-	uint64_t mark;
+	uint64_t position, mark; /* of the next record, and of the end of those to be read */
 	struct buffer wrapped;
 };
 
@@ -26,6 +27,19 @@ void ring_mark(struct ring *ring);
 /* Whether, at the mark, a record may not have fitted. */
 bool ring_is_nearly_full(const struct ring *ring);
 
-/* Passes on each record up to the mark, in place where it can, and frees its room. */
-void ring_read(struct ring *ring, void (*take)(void *context, const struct perf_event_header *),
-	       void *context);
+/* Some bytes of the ring, in one piece or, if they wrap, in two. Returns how many. */
+size_t ring_pieces(const struct ring *ring, uint64_t start, uint64_t end, struct iovec pieces[2]);
+
+/* The record at a position: in place, or if it wraps, in `scratch`. */
+const struct perf_event_header *ring_record(const struct ring *ring, uint64_t position,
+					    struct buffer *scratch);
+
+/* The record at `position`, or NULL at the mark. Add its size to `position` to go on. */
+static inline const struct perf_event_header *ring_peek(struct ring *ring)
+{
+	return ring->position < ring->mark ? ring_record(ring, ring->position, &ring->wrapped)
+					   : NULL;
+}
+
+/* Gives the kernel the room up to a position. */
+void ring_release(const struct ring *ring, uint64_t position);

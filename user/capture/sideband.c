@@ -4,25 +4,12 @@
 #include <string.h>
 #include <time.h>
 
-#include "perfdata/mmap_record.h"
-
-/* Every record ends with the pid, the tid and the time. */
-#define TRAILER_SIZE 16
-
-struct comm_record {
-	struct perf_event_header header;
-	uint32_t pid, tid;
-	char comm[];
-};
-
-struct task_record {
-	struct perf_event_header header;
-	uint32_t pid, parent_pid, tid, parent_tid;
-};
+#include "perfdata/records.h"
 
 void sideband_free(struct sideband *sideband)
 {
-	buffer_free(&sideband->records);
+	record_queue_free(&sideband->queue);
+	codec_free(&sideband->codec);
 }
 
 /* attr.build_id stays off: the kernel leaks that flag into the records of other listeners. */
@@ -53,97 +40,46 @@ void sideband_add_event(struct event_list *list, bool data_mappings, bool follow
 	};
 }
 
-static uint64_t time_of(const struct perf_event_header *record)
-{
-	return ((const uint64_t *)record)[record->size / 8 - 1];
-}
-
 void sideband_note_gap(struct sideband *sideband)
 {
 	sideband->lost_since = MIN(sideband->lost_since ?: UINT64_MAX, sideband->ring_time);
 }
 
-void sideband_take(void *context, const struct perf_event_header *record)
+void sideband_take(struct sideband *sideband, const struct perf_event_header *record)
 {
-	struct sideband *sideband = context;
-
-	if (record->size < sizeof(struct task_record) + sizeof(uint64_t) || record->size % 8)
-		return;
 	if (record->type == PERF_RECORD_LOST) {
-		sideband->lost += ((const uint64_t *)record)[2];
+		sideband->lost += decode_lost(record);
 		sideband_note_gap(sideband);
 		return;
 	}
-	sideband->ring_time = time_of(record);
+	sideband->ring_time = codec_time(&sideband->codec, record);
 
-	struct perf_event_header *copy = buffer_extend(&sideband->records, record->size);
+	struct perf_event_header *copy =
+		record_queue_add(&sideband->queue, record, sideband->ring_time);
 
 	/* Another listener's flag can arrive here, over a device and inode. */
-	memcpy(copy, record, record->size);
 	if (copy->type == PERF_RECORD_MMAP2)
 		copy->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 }
 
-static bool decode(const struct perf_event_header *record, struct task_event *event)
+struct draining {
+	const struct codec *codec;
+	const struct task_sink *sink;
+};
+
+static void pass_on(void *context, const struct perf_event_header *record)
 {
-	const struct comm_record *comm = (const void *)record;
-	const struct task_record *task = (const void *)record;
+	const struct draining *draining = context;
+	struct task_event event;
 
-	switch (record->type) {
-	case PERF_RECORD_MMAP2:
-		return mmap_record_decode(record, false, event) &&
-		       (event->mapping.prot & PROT_EXEC || event->mapping.has_file);
-	case PERF_RECORD_COMM:
-		*event = (struct task_event){ record->misc & PERF_RECORD_MISC_COMM_EXEC
-						      ? TASK_EXEC
-						      : TASK_RENAME,
-					      comm->pid, comm->tid };
-		memcpy(event->comm, comm->comm,
-		       MIN(record->size - sizeof(*comm) - TRAILER_SIZE, sizeof(event->comm) - 1));
-		return true;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		*event = (struct task_event){ record->type == PERF_RECORD_FORK ? TASK_FORK
-									       : TASK_EXIT,
-					      task->pid,
-					      task->tid,
-					      .parent_pid = task->parent_pid,
-					      .parent_tid = task->parent_tid,
-					      .fork_kind = FORK_MAY_SHARE,
-					      .may_be_detached = true };
-		return true;
-	default:
-		return false;
-	}
-}
-
-static int compare_records(const void *left, const void *right)
-{
-	const struct perf_event_header *a = *(void *const *)left, *b = *(void *const *)right;
-
-	if (time_of(a) != time_of(b))
-		return time_of(a) < time_of(b) ? -1 : 1;
-	return (a > b) - (a < b);
+	if (decode_task_event(draining->codec, record, &event) && event.pid &&
+	    (event.kind != TASK_MAPPING || event.mapping.prot & PROT_EXEC ||
+	     event.mapping.has_file))
+		draining->sink->take(draining->sink->context, &event);
 }
 
 void sideband_drain(struct sideband *sideband, uint64_t until, const struct task_sink *sink)
 {
-	AUTO_BUFFER struct buffer records = TAKE(sideband->records, (struct buffer){ 0 });
-	AUTO_FREE const struct perf_event_header **order = NULL;
-	size_t count = 0;
-
-	for (size_t at = 0; at < records.size; at += order[count - 1]->size)
-		*APPEND(order, count) = (const void *)(records.data + at);
-	if (count)
-		qsort(order, count, sizeof(void *), compare_records);
-	for (size_t i = 0; i < count; i++) {
-		struct task_event event;
-
-		if (time_of(order[i]) > until) {
-			buffer_add(&sideband->records, order[i], order[i]->size);
-		} else if (decode(order[i], &event) && event.pid) {
-			event.time = time_of(order[i]);
-			sink->take(sink->context, &event);
-		}
-	}
+	record_queue_drain(&sideband->queue, until, pass_on,
+			   &(struct draining){ &sideband->codec, sink });
 }

@@ -16,6 +16,7 @@
 #define MAX_SEARCHES 4
 #define SHORTEST_REST MILLISECOND
 #define LONGEST_NAP (32 * MILLISECOND)
+#define LONGEST_POLL (8 * MILLISECOND)
 #define LONGEST_REST (250 * MILLISECOND)
 
 struct source {
@@ -30,7 +31,7 @@ struct source {
 	struct sideband sideband;
 	uint64_t lost_reported, rings_read;
 
-	bool woken, napping;
+	bool woken, napping, polls;
 	uint64_t nap, rest;
 };
 
@@ -121,7 +122,7 @@ static struct error *start_sideband(struct source *source, const struct source_s
 					    .cgroup_fds = in_cgroups ? cgroup_fds : NULL,
 					    .filter_fd = -1,
 					    .enable_on_exec = true,
-					    .wake_size = settings->read_ids ? 1 : SIZE_MAX,
+					    .wake_size = settings->ring_size / 4,
 					    .ring_size = settings->ring_size };
 
 	for (size_t i = 0; i < (in_cgroups ? target->cgroup_count : 1); i++) {
@@ -133,6 +134,7 @@ static struct error *start_sideband(struct source *source, const struct source_s
 	}
 	source->kind = SOURCE_SIDEBAND;
 	TRY(attach(target, &source->events, true, &sampler, &source->sampler));
+	codec_init(&source->sideband.codec, &source->events);
 	if (!sampler.enable_on_exec)
 		sampler_enable(source->sampler, ALL_EVENTS, true);
 	return NULL;
@@ -161,6 +163,7 @@ struct error *source_create(const struct source_settings *settings, struct targe
 	struct error *error = start(source, settings, target);
 
 	source->rest = LONGEST_REST;
+	source->polls = !source->hooks && settings->read_ids;
 	if (error)
 		source_destroy(source);
 	else
@@ -233,7 +236,10 @@ static struct loss read_sideband(struct source *source)
 		bool may_have_overflowed = ring_is_nearly_full(&rings[i]);
 
 		sideband->ring_time = before ?: 1;
-		ring_read(&rings[i], sideband_take, sideband);
+		for (const struct perf_event_header *record; (record = ring_peek(&rings[i]));
+		     rings[i].position += record->size)
+			sideband_take(sideband, record);
+		ring_release(&rings[i], rings[i].position);
 		if (may_have_overflowed)
 			sideband_note_gap(sideband);
 	}
@@ -250,18 +256,18 @@ struct loss source_take_loss(struct source *source)
 	return source->hooks ? hooks_take_loss(source->hooks) : read_sideband(source);
 }
 
-void source_drain(struct source *source, uint64_t until, const struct task_sink *sink)
+uint64_t source_drain(struct source *source, uint64_t until, const struct task_sink *sink)
 {
 	if (!source->hooks) {
-		source->woken = source->sideband.records.size;
 		sideband_drain(&source->sideband, until, sink);
-		return;
+		return until;
 	}
 	/* Listening starts before the drain, so that no urgent record falls between the two. */
 	if (source->napping)
 		hooks_listen(source->hooks);
-	hooks_drain(source->hooks, until, sink);
+	until = hooks_drain(source->hooks, until, sink);
 	source->woken = !hooks_is_listening(source->hooks);
+	return until;
 }
 
 static void *detach(void *hooks)
@@ -288,13 +294,11 @@ uint64_t source_rest(struct source *source, bool found_work)
 	source->napping = source->woken;
 	if (found_work)
 		source->nap = 0;
+	/* To be woken for each side-band record would cost the target an interrupt each time. */
+	if (source->polls)
+		return MIN(source->rest / 2, LONGEST_POLL);
 	if (!source->woken)
 		return source->rest;
-	if (!source->hooks) {
-		/* The kernel wakes for every record; a pause lets a burst arrive as one batch. */
-		usleep(found_work ? 200 : 500);
-		return source->sideband.records.size ? 0 : source->rest;
-	}
 	source->nap = MIN(2 * source->nap ?: SHORTEST_REST, LONGEST_NAP);
 	return MIN(source->nap, source->rest);
 }

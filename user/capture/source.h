@@ -49,8 +49,8 @@ MUST_CHECK struct error *source_watch(struct source *source, int epoll_fd);
 /* What has been lost since the last call. Call it before each drain, and free its processes. */
 struct loss source_take_loss(struct source *source);
 
-/* Passes on the events up to a time that came before that call. */
-void source_drain(struct source *source, uint64_t until, const struct task_sink *sink);
+/* Passes on the events up to a time that came before that call, and returns how far it got. */
+uint64_t source_drain(struct source *source, uint64_t until, const struct task_sink *sink);
 
 /* Starts to take the source out of the kernel. What it has already seen can still be drained. */
 void source_stop(struct source *source);

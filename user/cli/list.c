@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "perfdata/inventory.h"
+#include "perfdata/replay.h"
 #include "store/layout.h"
 
 #define LIST_VERSION 1
@@ -67,24 +68,40 @@ static void print_mapping(const struct task_event *event, bool json, size_t inde
 	print_element(object, index);
 }
 
-static struct error *list_mappings(struct reader *reader, struct inventory *inventory, bool json)
-{
-	struct task_event event;
+struct listing {
+	const struct reader *reader;
+	struct build_ids ids;
+	struct error *error;
+	bool json;
+	size_t count;
+};
 
-	TRY(build_ids_read(&inventory->ids, &reader->features, reader->path));
+static void list_event(void *context, const struct task_event *original)
+{
+	struct listing *listing = context;
+	const struct reader *reader = listing->reader;
+	struct task_event event = *original;
+
+	/* The id of the kernel or of a module may have come just before it. */
+	if (!listing->error)
+		listing->error = build_ids_read(&listing->ids, &reader->features, reader->path);
+	if (event.kind != TASK_MAPPING || listing->error || ferror(stdout))
+		return;
+	event.mapping.id = *build_ids_find(&listing->ids, &event.mapping);
+	print_mapping(&event, listing->json, listing->count++);
+}
+
+static struct error *list_mappings(struct reader *reader, bool json)
+{
+	struct listing listing = { reader, .json = json };
+
 	if (json)
 		printf("{\"version\":%d,\"mappings\":[", LIST_VERSION);
-	for (size_t index = 0; !ferror(stdout); index++) {
-		TRY(reader_next_mapping(reader, &event));
-		if (!event.mapping.path)
-			break;
-		/* The id of the kernel or of a module may have come just before it. */
-		if (event.pid == KERNEL_PID)
-			TRY(build_ids_read(&inventory->ids, &reader->features, reader->path));
-		event.mapping.id = *build_ids_find(&inventory->ids, &event.mapping);
-		print_mapping(&event, json, index);
-	}
-	return NULL;
+
+	struct error *error = replay(reader, &(struct consumer){ list_event, .context = &listing });
+
+	build_ids_free(&listing.ids);
+	return error_first(listing.error, error);
 }
 
 static void print_binary(const struct listed_binary *binary, bool stored, bool json, size_t index)
@@ -147,7 +164,7 @@ static struct error *run(int argc, char **argv, int *status)
 			error,
 			"this lists a recording's binaries, and perf's own 'list' its events");
 	TRY(error);
-	TRY(settings.mappings ? list_mappings(&reader, &inventory, settings.json)
+	TRY(settings.mappings ? list_mappings(&reader, settings.json)
 			      : list_binaries(&reader, &inventory, &settings));
 	if (settings.json)
 		printf("\n]}\n");

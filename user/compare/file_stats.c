@@ -18,13 +18,9 @@ static struct error *count_records(const char *path, bool by_bidrec, double *val
 	TRY(reader_open(&reader, path));
 	TRY(reader_next(&reader, &record));
 	while (record) {
-		const uint64_t *fields = (const uint64_t *)record;
-
 		values[MEASURE_SAMPLES] += record->type == PERF_RECORD_SAMPLE;
-		if (record->type == PERF_RECORD_LOST && record->size >= 3 * sizeof(*fields))
-			in_lost += fields[2];
-		if (record->type == PERF_RECORD_LOST_SAMPLES && record->size >= 2 * sizeof(*fields))
-			in_lost_samples += fields[1];
+		*(record->type == PERF_RECORD_LOST ? &in_lost : &in_lost_samples) +=
+			decode_lost(record);
 		TRY(reader_next(&reader, &record));
 	}
 	/* bidrec has one record for mappings and one for samples; perf tells of one loss in both.

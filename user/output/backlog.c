@@ -139,13 +139,14 @@ static void *run_spiller(void *context)
 	return NULL;
 }
 
-void backlog_put(struct backlog *backlog, int kind, const void *data, size_t size)
+void backlog_put(struct backlog *backlog, int kind, struct buffer *data)
 {
+	size_t size = data->size;
 	struct message *message = NEW(struct message);
 
 	*message = (struct message){ .kind = kind, .size = size };
-	if (size)
-		message->data = memcpy(must(malloc(size)), data, size);
+	/* Only its size is counted, so the room to spare is given back. */
+	message->data = must(realloc(TAKE(*data, (struct buffer){ 0 }).data, MAX(size, 1)));
 
 	LOCKED(&backlog->mutex);
 	bool is_over =

@@ -18,8 +18,8 @@ struct backlog;
 struct backlog *backlog_create(bool compressed, uint64_t limit);
 void backlog_destroy(struct backlog *backlog);
 
-/* Always takes the message. The writer keeps to the limit by asking backlog_is_full(). */
-void backlog_put(struct backlog *backlog, int kind, const void *data, size_t size);
+/* Always takes over the buffer. The writer keeps to the limit by asking backlog_is_full(). */
+void backlog_put(struct backlog *backlog, int kind, struct buffer *data);
 bool backlog_is_full(const struct backlog *backlog);
 
 /* Waits for the next message. Returns its kind, or a negative errno value. */

@@ -45,7 +45,7 @@ static struct error *add_record(struct copy *copy, const struct perf_event_heade
 		return error_new("%s holds a hardware trace, which only perf can copy",
 				 copy->reader->path);
 	if (is_mmap_record(record)) {
-		TRY(reader_mapping(copy->reader, record, &event));
+		TRY(reader_task_event(copy->reader, record, &event));
 		if (event.mapping.has_file)
 			build_ids_claim(&copy->ids, &event);
 	}

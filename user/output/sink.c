@@ -201,7 +201,15 @@ struct error *sink_destroy(struct sink *sink)
 
 void sink_send(struct sink *sink, enum sink_order order, const void *data, size_t size)
 {
-	backlog_put(sink->backlog, (int)order, data, size);
+	struct buffer copy = { 0 };
+
+	buffer_add(&copy, data, size);
+	sink_give(sink, order, &copy);
+}
+
+void sink_give(struct sink *sink, enum sink_order order, struct buffer *data)
+{
+	backlog_put(sink->backlog, (int)order, data);
 }
 
 bool sink_is_full(const struct sink *sink)

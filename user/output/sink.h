@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/user.h"
 #include "output/destination.h"
 #include "perfdata/format.h"
@@ -43,5 +44,8 @@ uint64_t sink_delivered(const struct sink *sink);
 /* Waits until all orders are carried out, and returns the first failure. */
 MUST_CHECK struct error *sink_destroy(struct sink *sink);
 
+/* The first copies the data. The second takes over the buffer, and leaves it empty. */
 void sink_send(struct sink *sink, enum sink_order order, const void *data, size_t size);
+void sink_give(struct sink *sink, enum sink_order order, struct buffer *data);
+
 bool sink_is_full(const struct sink *sink);

@@ -4,14 +4,10 @@
 #include "base/clock.h"
 
 #define HAND_OVER_SIZE (256 * KIB)
-#define BIN_SIZE (8 * KIB)
-#define LARGEST_BINNED 128
 
 struct error *stream_close(struct stream *stream)
 {
 	compressor_destroy(TAKE_PTR(stream->compressor));
-	for (size_t i = 0; i < STREAM_BINS; i++)
-		buffer_free(&stream->bins[i]);
 	buffer_free(&stream->ready);
 	buffer_free(&stream->scratch);
 	return sink_destroy(TAKE_PTR(stream->sink));
@@ -21,8 +17,8 @@ static void hand_over(struct stream *stream)
 {
 	if (!stream->ready.size)
 		return;
-	sink_send(stream->sink, SINK_DATA, stream->ready.data, stream->ready.size);
-	stream->totals.written_bytes += TAKE(stream->ready.size, 0);
+	stream->totals.written_bytes += stream->ready.size;
+	sink_give(stream->sink, SINK_DATA, &stream->ready);
 }
 
 static void add(struct stream *stream, const struct iovec *pieces, size_t count, bool compress)
@@ -55,53 +51,17 @@ void stream_add_scratch(struct stream *stream)
 	stream_add(stream, &(struct iovec){ stream->scratch.data, stream->scratch.size }, 1);
 }
 
-static void empty_bin(struct stream *stream, struct buffer *bin)
-{
-	if (!bin->size)
-		return;
-	stream->gathered -= bin->size;
-	stream_add(stream, &(struct iovec){ bin->data, bin->size }, 1);
-	bin->size = 0;
-}
-
-static void empty_bins(struct stream *stream)
-{
-	for (size_t i = 0; i < STREAM_BINS; i++)
-		empty_bin(stream, &stream->bins[i]);
-}
-
-/* A long sample, or one from the kernel, gains more from following the one before it in time. */
-static bool add_to_bin(struct stream *stream, const struct iovec *pieces, size_t count)
-{
-	const struct perf_event_header *header = pieces->iov_base;
-	struct buffer *bin = &stream->bins[header->size / 8 % STREAM_BINS];
-
-	if (!stream->uses_bins || header->size > LARGEST_BINNED ||
-	    (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
-		return false;
-	for (size_t i = 0; i < count; i++)
-		buffer_add(bin, pieces[i].iov_base, pieces[i].iov_len);
-	stream->gathered += header->size;
-	if (bin->size >= BIN_SIZE)
-		empty_bin(stream, bin);
-	return true;
-}
-
 void stream_add_plain(struct stream *stream, const void *records, size_t size)
 {
-	empty_bins(stream);
 	add(stream, &(struct iovec){ (void *)records, size }, 1, false);
 }
 
-bool stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count,
-		       uint64_t time)
+bool stream_admit_sample(struct stream *stream, uint64_t time)
 {
 	if (sink_is_full(stream->sink) || time < stream->refused_until) {
 		stream_lose_samples(stream, 1);
 		return false;
 	}
-	if (!add_to_bin(stream, pieces, count))
-		stream_add(stream, pieces, count);
 	stream->first_sample = MIN(stream->first_sample ?: time, time);
 	stream->last_sample = MAX(stream->last_sample, time);
 	return true;
@@ -115,10 +75,9 @@ void stream_lose_samples(struct stream *stream, uint64_t count)
 
 void stream_flush(struct stream *stream)
 {
-	empty_bins(stream);
 	if (stream->unreported_losses) {
-		encode_lost_samples(&stream->scratch, &stream->trailer,
-				    TAKE(stream->unreported_losses, 0), clock_now());
+		encode_lost_samples(&stream->scratch, stream->codec,
+				    atomic_exchange(&stream->unreported_losses, 0), clock_now());
 		stream_add_scratch(stream);
 	}
 	if (stream->compressor)

@@ -1,21 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The records of one file, on their way from one thread to its sink. */
+/* The records of one file, on their way to its sink. */
 #pragma once
 
 #include <stdatomic.h>
-#include <sys/uio.h>
 
 #include "output/sink.h"
 #include "perfdata/compress.h"
 #include "perfdata/records.h"
-
-/*
- * Readers sort a round by time, so its order in the file is free, and short samples compress better
- * beside others of their size. They are gathered in bins. perf's sort makes one more pass over all
- * CPUs' samples for each bin, so larger machines do without.
- */
-#define STREAM_BINS 7
-#define STREAM_BINS_MAX_CPUS 16
 
 /* Any thread may read these. */
 struct stream_totals {
@@ -23,25 +14,27 @@ struct stream_totals {
 };
 
 struct stream {
+	/* These belong to the thread that adds records. */
 	struct sink *sink;
 	struct compressor *compressor; /* or NULL */
-	struct trailer trailer;
+	const struct codec *codec;
 	uint64_t flush_size;
-	bool uses_bins;
-	struct buffer bins[STREAM_BINS];
-	struct buffer ready; /* finished records that the sink has not been given */
+	struct buffer ready; /* records that the sink has not been given */
 	struct buffer scratch;
-	uint64_t gathered;	    /* plain bytes since the last flush */
-	uint64_t unreported_losses; /* of samples */
-	atomic_ullong refused_until;
+	uint64_t gathered; /* plain bytes since the last flush */
+
+	/* These belong to the thread that admits samples. */
+	uint64_t refused_until;
 	uint64_t first_sample, last_sample;
+
+	atomic_ullong unreported_losses; /* of samples */
 	struct stream_totals totals;
 };
 
 /* Frees what the stream holds, waits for its sink, and returns the sink's first failure. */
 MUST_CHECK struct error *stream_close(struct stream *stream);
 
-/* Adds one record, given in pieces. */
+/* Adds whole records, given in pieces. They are not parted, so together they should be short. */
 void stream_add(struct stream *stream, const struct iovec *pieces, size_t count);
 
 /* Adds the record in `scratch`. */
@@ -50,12 +43,8 @@ void stream_add_scratch(struct stream *stream);
 /* Adds whole records outside the compressed data, and after all that came before. */
 void stream_add_plain(struct stream *stream, const void *records, size_t size);
 
-/*
- * Adds a sample, or counts it as lost if the backlog is full or it is refused. Returns which. The
- * first piece holds at least its header.
- */
-bool stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count,
-		       uint64_t time);
+/* Whether a sample is to be added. If the backlog is full or it is refused, it counts as lost. */
+bool stream_admit_sample(struct stream *stream, uint64_t time);
 
 void stream_lose_samples(struct stream *stream, uint64_t count);
 

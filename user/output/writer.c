@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/sysinfo.h>
 
 #include "base/clock.h"
 #include "base/io.h"
@@ -75,9 +74,8 @@ static struct error *open_stream(struct writer *writer, size_t index, const stru
 				      settings->backlog_limit / writer->stream_count,
 				      writer->failure_fd };
 
-	stream->trailer = trailer_of(settings->events);
+	stream->codec = settings->codec;
 	stream->flush_size = settings->flush_size;
-	stream->uses_bins = settings->level && get_nprocs() <= STREAM_BINS_MAX_CPUS;
 	if (settings->level)
 		TRY(compressor_create(settings->level, event_list_dumps_stacks(settings->events),
 				      &stream->compressor));
@@ -201,7 +199,7 @@ static void add_event(struct writer *writer, const struct task_event *event, boo
 {
 	struct stream *stream = writer->streams;
 
-	encode_task_event(&stream->scratch, &stream->trailer, event);
+	encode_task_event(&stream->scratch, stream->codec, event);
 	if (keeps_place && event->time == TIME_BEFORE)
 		stream_add_plain(stream, stream->scratch.data, stream->scratch.size);
 	else
@@ -263,7 +261,7 @@ void writer_add_lost_mappings(struct writer *writer, uint64_t count)
 {
 	struct stream *stream = writer->streams;
 
-	encode_lost_mappings(&stream->scratch, &stream->trailer, count, clock_now());
+	encode_lost_mappings(&stream->scratch, stream->codec, count, clock_now());
 	stream_add_scratch(stream);
 }
 

@@ -22,10 +22,11 @@ struct writer_settings {
 	const struct user *owner;
 	int level; /* 0: no compression */
 	uint64_t flush_size, backlog_limit;
-	size_t sample_streams; /* if not 0: a directory, with this many files of samples */
-	bool timestamped;      /* a finished file gets the time added to its name */
-	size_t max_files;      /* of those, how many to keep; 0 for all */
-	bool binaries_stored;  /* readers will find binaries by id, whatever their names */
+	size_t sample_streams;	   /* if not 0: a directory, with this many files of samples */
+	bool timestamped;	   /* a finished file gets the time added to its name */
+	size_t max_files;	   /* of those, how many to keep; 0 for all */
+	const struct codec *codec; /* of the events */
+	bool binaries_stored;	   /* readers will find binaries by id, whatever their names */
 };
 
 struct writer_totals {

@@ -69,10 +69,16 @@ static void apply_table(struct inventory *inventory)
 
 struct error *inventory_read(struct inventory *inventory, struct reader *reader)
 {
-	for (struct task_event event;;) {
-		TRY(reader_next_mapping(reader, &event));
-		if (!event.mapping.path)
+	const struct perf_event_header *record;
+	struct task_event event;
+
+	for (;;) {
+		TRY(reader_next(reader, &record));
+		if (!record)
 			break;
+		if (!is_mmap_record(record))
+			continue;
+		TRY(reader_task_event(reader, record, &event));
 		if (is_binary(&event))
 			count(inventory, &event.mapping.id,
 			      build_ids_table_path(event.mapping.path), 1);

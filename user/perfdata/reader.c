@@ -210,6 +210,7 @@ void reader_close(struct reader *reader)
 	input_free(&reader->input);
 	close_fd(&reader->input.fd);
 	event_list_free(&reader->events);
+	codec_free(&reader->codec);
 	features_free(&reader->features);
 	free(reader->part_path);
 }
@@ -245,6 +246,16 @@ static struct error *take_tracing_data(struct reader *reader, const uint8_t *bod
 			  features_begin(&reader->features, FEATURE_TRACING_DATA));
 }
 
+/* In a pipe, the events come as records, but all before the data. */
+static struct error *prepare_codec(struct reader *reader)
+{
+	if (!reader->events.count)
+		return input_damaged(&reader->input, "data comes before any event");
+	if (!reader->codec.event_count)
+		codec_init(&reader->codec, &reader->events);
+	return NULL;
+}
+
 /* Takes in a record that is part of the header, and sets it to NULL. */
 static struct error *absorb(struct reader *reader, const struct perf_event_header **taken)
 {
@@ -257,9 +268,7 @@ static struct error *absorb(struct reader *reader, const struct perf_event_heade
 		reader->input.to_skip = *(const uint64_t *)body;
 	if (record->type != RECORD_ATTR && record->type != RECORD_FEATURE &&
 	    record->type != RECORD_TRACING_DATA && record->type != RECORD_BUILD_ID)
-		return reader->events.count
-			       ? NULL
-			       : input_damaged(&reader->input, "data comes before any event");
+		return prepare_codec(reader);
 	*taken = NULL;
 	TRY(spend(reader, record->size));
 	if (record->type == RECORD_ATTR)
@@ -297,25 +306,12 @@ struct error *reader_next(struct reader *reader, const struct perf_event_header 
 	}
 }
 
-struct error *reader_mapping(const struct reader *reader, const struct perf_event_header *record,
-			     struct task_event *event)
+struct error *reader_task_event(const struct reader *reader, const struct perf_event_header *record,
+				struct task_event *event)
 {
-	const struct perf_event_attr *attr = &reader->events.events[0].attr;
-	const uint64_t timed = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-
-	if (!mmap_record_decode(record, attr->sample_id_all && (attr->sample_type & timed) == timed,
-				event))
-		return input_damaged(&reader->input, "a mapping's path does not end");
+	if (!decode_task_event(&reader->codec, record, event))
+		return input_damaged(&reader->input,
+				     is_mmap_record(record) ? "a mapping's path does not end"
+							    : "a record is too short for its kind");
 	return NULL;
-}
-
-struct error *reader_next_mapping(struct reader *reader, struct task_event *event)
-{
-	const struct perf_event_header *record;
-
-	do
-		TRY(reader_next(reader, &record));
-	while (record && !is_mmap_record(record));
-	event->mapping.path = NULL;
-	return record ? reader_mapping(reader, record, event) : NULL;
 }

@@ -4,12 +4,13 @@
 
 #include "perfdata/container.h"
 #include "perfdata/input.h"
-#include "perfdata/mmap_record.h"
+#include "perfdata/records.h"
 
 struct reader {
 	/* In a pipe these arrive as records, so they are complete only at the end. */
 	struct event_list events;
 	struct features features;
+	struct codec codec; /* once a record has been given */
 
 	struct input input;
 	const char *path;
@@ -32,10 +33,7 @@ void reader_close(struct reader *reader);
 MUST_CHECK struct error *reader_next(struct reader *reader,
 				     const struct perf_event_header **record);
 
-/* Decodes a record for which is_mmap_record() holds. */
-MUST_CHECK struct error *reader_mapping(const struct reader *reader,
-					const struct perf_event_header *record,
-					struct task_event *event);
-
-/* Skips to the next such record. The mapping's path is NULL at the end. */
-MUST_CHECK struct error *reader_next_mapping(struct reader *reader, struct task_event *event);
+/* Decodes a record for which is_task_record() holds. */
+MUST_CHECK struct error *reader_task_event(const struct reader *reader,
+					   const struct perf_event_header *record,
+					   struct task_event *event);

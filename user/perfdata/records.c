@@ -4,16 +4,35 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "perfdata/mmap_record.h"
+#include "model/id.h"
 
 #define MINOR_BITS 20
 
-struct trailer trailer_of(const struct event_list *events)
-{
-	const struct event *first = &events->events[0];
+struct mmap2_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	uint64_t start, length, offset; /* in an MMAP record, the path follows these */
+	union {
+		struct {
+			uint32_t major, minor;
+			uint64_t inode, generation;
+		};
+		struct build_id id; /* with PERF_RECORD_MISC_MMAP_BUILD_ID */
+	};
+	uint32_t prot, flags;
+	char path[];
+};
 
-	return (struct trailer){ first->attr.sample_type, first->id_count ? first->ids[0] : 0 };
-}
+struct comm_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	char comm[];
+};
+
+struct task_record {
+	struct perf_event_header header;
+	uint32_t pid, parent_pid, tid, parent_tid;
+};
 
 static void begin(struct buffer *out, uint32_t type, uint16_t misc)
 {
@@ -26,20 +45,6 @@ static void add_string(struct buffer *out, const char *text, size_t length)
 {
 	buffer_add(out, text, length);
 	buffer_add_zeros(out, 8 - length % 8);
-}
-
-static void finish(struct buffer *out, const struct trailer *trailer, uint32_t pid, uint32_t tid,
-		   uint64_t time)
-{
-	uint64_t fields[4] = { (uint64_t)tid << 32 | pid, time };
-	size_t count = 2;
-
-	if (trailer->sample_type & PERF_SAMPLE_CPU)
-		fields[count++] = 0;
-	if (trailer->sample_type & PERF_SAMPLE_IDENTIFIER)
-		fields[count++] = trailer->id;
-	buffer_add(out, fields, count * sizeof(fields[0]));
-	((struct perf_event_header *)out->data)->size = out->size;
 }
 
 static void add_mapping(struct buffer *out, const struct task_event *event)
@@ -89,7 +94,7 @@ static void add_function(struct buffer *out, const struct mapping *function)
 	add_string(out, function->path, strlen(function->path));
 }
 
-void encode_task_event(struct buffer *out, const struct trailer *trailer,
+void encode_task_event(struct buffer *out, const struct codec *codec,
 		       const struct task_event *event)
 {
 	if (event->kind == TASK_MAPPING && event->mapping.is_function) {
@@ -109,22 +114,110 @@ void encode_task_event(struct buffer *out, const struct trailer *trailer,
 		buffer_add(out, ids, sizeof(ids));
 		buffer_add_u64(out, event->time);
 	}
-	finish(out, trailer, event->pid, event->tid, event->time);
+	codec_finish_record(codec, out, event->pid, event->tid, event->time);
 }
 
-void encode_lost_samples(struct buffer *out, const struct trailer *trailer, uint64_t count,
+void encode_lost_samples(struct buffer *out, const struct codec *codec, uint64_t count,
 			 uint64_t time)
 {
 	begin(out, PERF_RECORD_LOST_SAMPLES, 0);
 	buffer_add_u64(out, count);
-	finish(out, trailer, 0, 0, time);
+	codec_finish_record(codec, out, 0, 0, time);
 }
 
-void encode_lost_mappings(struct buffer *out, const struct trailer *trailer, uint64_t count,
+void encode_lost_mappings(struct buffer *out, const struct codec *codec, uint64_t count,
 			  uint64_t time)
 {
 	begin(out, PERF_RECORD_LOST, 0);
-	buffer_add_u64(out, trailer->id);
+	buffer_add_u64(out, codec->first_id);
 	buffer_add_u64(out, count);
-	finish(out, trailer, 0, 0, time);
+	codec_finish_record(codec, out, 0, 0, time);
+}
+
+static void decode_file(const struct mmap2_record *record, struct mapping *mapping)
+{
+	mapping->prot = record->prot;
+	mapping->flags = record->flags;
+	if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		mapping->id = id_from_bytes(record->id.bytes, record->id.size);
+	} else {
+		mapping->file.device = kernel_device(record->major, record->minor);
+		mapping->file.inode = record->inode;
+		mapping->file.generation = record->generation;
+	}
+	mapping->has_file = mapping->id.size || mapping->file.device;
+}
+
+static bool decode_mapping(const struct perf_event_header *header, struct task_event *event)
+{
+	const struct mmap2_record *record = (const void *)header;
+	bool is_mmap2 = header->type == PERF_RECORD_MMAP2;
+	size_t path_at = is_mmap2 ? sizeof(*record) : offsetof(struct mmap2_record, major);
+	const char *path = (const char *)header + path_at;
+
+	if (header->size <= path_at || !memchr(path, '\0', header->size - path_at))
+		return false;
+	*event = (struct task_event){
+		TASK_MAPPING,
+		record->pid,
+		record->tid,
+		.mapping = { record->start, record->start + record->length, record->offset,
+			     header->misc & PERF_RECORD_MISC_MMAP_DATA ? PROT_READ
+								       : PROT_READ | PROT_EXEC,
+			     MAP_PRIVATE, .path = path },
+	};
+	if (is_mmap2)
+		decode_file(record, &event->mapping);
+	return true;
+}
+
+static bool decode_name(const struct comm_record *record, struct task_event *event)
+{
+	bool is_exec = record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+
+	if (record->header.size <= sizeof(*record))
+		return false;
+	*event = (struct task_event){ is_exec ? TASK_EXEC : TASK_RENAME, record->pid, record->tid };
+	memccpy(event->comm, record->comm, '\0',
+		MIN(record->header.size - sizeof(*record), sizeof(event->comm) - 1));
+	return true;
+}
+
+static bool decode_task(const struct task_record *record, struct task_event *event)
+{
+	if (record->header.size < sizeof(*record))
+		return false;
+	*event = (struct task_event){
+		.kind = record->header.type == PERF_RECORD_FORK ? TASK_FORK : TASK_EXIT,
+		.pid = record->pid,
+		.tid = record->tid,
+		.parent_pid = record->parent_pid,
+		.parent_tid = record->parent_tid,
+		.fork_kind = FORK_MAY_SHARE,
+		.may_be_detached = true,
+	};
+	return true;
+}
+
+bool decode_task_event(const struct codec *codec, const struct perf_event_header *record,
+		       struct task_event *event)
+{
+	bool is_whole =
+		is_task_record(record) &&
+		(is_mmap_record(record)		    ? decode_mapping(record, event)
+		 : record->type == PERF_RECORD_COMM ? decode_name((const void *)record, event)
+						    : decode_task((const void *)record, event));
+
+	if (is_whole)
+		event->time = codec_time(codec, record);
+	return is_whole;
+}
+
+uint64_t decode_lost(const struct perf_event_header *record)
+{
+	size_t place =
+		record->type == PERF_RECORD_LOST ? 2 : record->type == PERF_RECORD_LOST_SAMPLES;
+
+	return place && place < record->size / sizeof(uint64_t) ? ((const uint64_t *)record)[place]
+								: 0;
 }

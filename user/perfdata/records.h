@@ -1,24 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Encodes the records that bidrec makes itself. */
+/* The kernel's records other than samples, in both directions. */
 #pragma once
 
-#include "base/buffer.h"
-#include "model/event.h"
-#include "model/task_event.h"
+#include "perfdata/codec.h"
 #include "perfdata/format.h"
 
-/* What ends each record that is not a sample. Such records belong to the first event. */
-struct trailer {
-	uint64_t sample_type;
-	uint64_t id;
-};
-
-struct trailer trailer_of(const struct event_list *events);
-
 /* Each of these replaces the contents of `out` with one record. */
-void encode_task_event(struct buffer *out, const struct trailer *trailer,
+void encode_task_event(struct buffer *out, const struct codec *codec,
 		       const struct task_event *event);
-void encode_lost_samples(struct buffer *out, const struct trailer *trailer, uint64_t count,
+void encode_lost_samples(struct buffer *out, const struct codec *codec, uint64_t count,
 			 uint64_t time);
-void encode_lost_mappings(struct buffer *out, const struct trailer *trailer, uint64_t count,
+void encode_lost_mappings(struct buffer *out, const struct codec *codec, uint64_t count,
 			  uint64_t time);
+
+static inline bool is_mmap_record(const struct perf_event_header *record)
+{
+	return record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2;
+}
+
+static inline bool is_task_record(const struct perf_event_header *record)
+{
+	return is_mmap_record(record) || record->type == PERF_RECORD_COMM ||
+	       record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT;
+}
+
+/* False for another kind of record, or a damaged one. A path points into the record. */
+bool decode_task_event(const struct codec *codec, const struct perf_event_header *record,
+		       struct task_event *event);
+
+/* The count in a LOST or LOST_SAMPLES record; 0 for any other. */
+uint64_t decode_lost(const struct perf_event_header *record);

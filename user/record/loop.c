@@ -8,8 +8,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "capture/merge.h"
 #include "track/resync.h"
-#include "track/sharing.h"
 
 /* Reading every process afresh may take at most this share of the time. */
 #define RESYNC_DUTY 10
@@ -19,18 +19,43 @@
 
 struct loop {
 	struct recording *recording;
-	struct buffer sightings;
-	uint64_t cut; /* everything up to this time has been drained */
-	uint64_t due; /* of the next round */
+	struct merge merge;
+	uint64_t cut;	  /* of this round */
+	uint64_t drained; /* the same, unless the source had to stop short */
+	uint64_t due;	  /* of the next round */
 	uint64_t round_ended, checkpoint;
 	uint64_t lost_since, next_resync; /* lost_since is NEVER if no resync is owed */
-	uint64_t last_loss;
 	uint64_t next_rotation, end;
 	bool rotation_asked;
 	size_t toggles_done;
 };
 
-static void drain_source(struct loop *loop)
+static void take_event(void *context, const struct task_event *event)
+{
+	struct loop *loop = context;
+
+	reconciler_take(&loop->recording->reconciler, event);
+}
+
+static void take_sample(void *context, const struct sample *sample)
+{
+	struct loop *loop = context;
+	struct recording *recording = loop->recording;
+	const struct process *process = reconciler_take_sample(&recording->reconciler, sample);
+
+	readers_take_sample(recording->readers, loop->merge.current, sample,
+			    process ? &process->space : NULL);
+}
+
+static void take_record(void *context, const struct perf_event_header *record)
+{
+	struct loop *loop = context;
+
+	readers_take_record(loop->recording->readers, loop->merge.current, record);
+}
+
+/* Passes the events and samples up to the cut through the model. */
+static void drain(struct loop *loop, bool is_last)
 {
 	struct recording *recording = loop->recording;
 	struct tracker_totals *totals = &recording->tracker.totals;
@@ -38,8 +63,13 @@ static void drain_source(struct loop *loop)
 
 	loss.since = MAX(loss.since, MAX(loop->round_ended, recording->started) + 1);
 	reconciler_begin(&recording->reconciler, loss);
-	source_drain(recording->source, loop->cut,
-		     &(struct task_sink){ reconciler_take, &recording->reconciler });
+	merge_begin(&loop->merge);
+
+	uint64_t reached = source_drain(recording->source, loop->cut,
+					&(struct task_sink){ merge_take, &loop->merge });
+
+	loop->drained = MAX(loop->drained, reached);
+	merge_advance(&loop->merge, is_last ? NEVER : loop->drained);
 	reconciler_end(&recording->reconciler);
 
 	uint64_t lost = loss.count + TAKE(recording->reconciler.ignored, 0);
@@ -48,10 +78,8 @@ static void drain_source(struct loop *loop)
 	totals->skipped += loss.skips;
 	if (lost || loss.skips)
 		writer_add_lost_mappings(recording->writer, lost + loss.skips);
-	if (loss.count || loss.skips) {
-		loop->last_loss = clock_now();
+	if (loss.count || loss.skips)
 		loop->lost_since = recording->has_proc ? MIN(loop->lost_since, loss.since) : NEVER;
-	}
 }
 
 static void make_up_for_losses(struct loop *loop, bool is_last)
@@ -66,59 +94,21 @@ static void make_up_for_losses(struct loop *loop, bool is_last)
 	loop->next_resync = start + RESYNC_DUTY * (clock_now() - start);
 }
 
-static void adopt(struct loop *loop, const struct sighting *sighting)
-{
-	struct tracker *tracker = &loop->recording->tracker;
-	uint64_t since = sighting->first - 1;
-
-	if (since < loop->last_loss)
-		reconciler_distrust(tracker, processes_get(&tracker->processes, sighting->pid),
-				    since - 2);
-	resync_process(tracker, sighting->pid, since);
-	sharing_discover(&tracker->processes, sighting->pid);
-}
-
-/* A process can be sampled unannounced: it moved into the cgroup, or its fork was lost. */
-static void follow_samples(struct loop *loop)
-{
-	struct recording *recording = loop->recording;
-	struct processes *processes = &recording->tracker.processes;
-
-	loop->sightings.size = 0;
-	readers_take_sightings(recording->readers, &loop->sightings);
-
-	struct sighting *sightings = (struct sighting *)loop->sightings.data;
-	size_t count = loop->sightings.size / sizeof(*sightings), resynced = 0;
-
-	processes_sighted(processes, sightings, &count);
-	for (size_t i = 0; i < count && recording->has_proc; i++) {
-		const struct process *process = processes_find(processes, sightings[i].pid);
-
-		if (sightings[i].pid == KERNEL_PID || sightings[i].last > loop->cut ||
-		    (process ? process->complete
-			     : processes_just_ended(processes, sightings[i].pid)))
-			continue;
-		adopt(loop, &sightings[i]);
-		sightings[resynced++] = sightings[i];
-	}
-	processes_sighted(processes, sightings, &resynced);
-}
-
-/* Samples are marked first and read last, so every mapping that they need is known by then. */
 static void run_round(struct loop *loop, bool is_last)
 {
 	struct recording *recording = loop->recording;
 	struct tracker *tracker = &recording->tracker;
 
-	readers_mark(recording->readers);
 	loop->cut = clock_now();
-	drain_source(loop);
+	drain(loop, is_last);
+	readers_move(recording->readers);
 	make_up_for_losses(loop, is_last);
-	readers_read(recording->readers);
-	follow_samples(loop);
+	reconciler_adopt(&recording->reconciler, recording->has_proc);
 	if (recording->has_proc)
 		resync_forget_unmapped(tracker);
-	loop->due = tracker_advance(tracker, loop->cut);
+	loop->due = tracker_advance(tracker, loop->drained);
+	if (loop->drained < loop->cut)
+		loop->due = 0;
 }
 
 static void show_status(const struct loop *loop)
@@ -140,13 +130,13 @@ static void checkpoint(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
 
-	if (MIN(tracker_oldest_waiting(&recording->tracker), loop->lost_since) >
+	if (MIN(MIN(tracker_oldest_waiting(&recording->tracker), loop->lost_since), loop->drained) >
 	    loop->round_ended) {
 		writer_end_round(recording->writer);
 		loop->round_ended = loop->cut;
 	}
 	stream_flush(writer_stream(recording->writer, 0));
-	processes_tidy(&recording->tracker.processes);
+	readers_flush(recording->readers);
 	if (recording->resolver)
 		resolver_tidy(recording->resolver);
 	show_status(loop);
@@ -278,9 +268,11 @@ static void stop(struct loop *loop)
 	if (recording->sampler)
 		sampler_enable(recording->sampler, ALL_EVENTS, false);
 	source_stop(recording->source);
-	readers_stop(recording->readers);
 	run_round(loop, true);
-	readers_count_last_losses(recording->readers);
+	readers_stop(recording->readers);
+	if (recording->sampler)
+		readers_count_last_losses(recording->readers,
+					  sampler_count_lost(recording->sampler));
 	recording->last_wait =
 		(struct last_wait){ .signal_fd = recording->signal_fd,
 				    .was_signalled = recording->ending_signal.number };
@@ -297,11 +289,18 @@ void loop_run(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
 	uint64_t interval = settings->rotation.interval, seen_activity = 0;
-	struct loop loop = { recording, .lost_since = NEVER,
+	struct loop loop = { .recording = recording,
+			     .drained = recording->started,
+			     .lost_since = NEVER,
 			     .next_rotation = interval ? recording->started + interval : NEVER,
 			     .end = settings->duration ? recording->started + settings->duration
 						       : NEVER };
 
+	loop.merge = (struct merge){ .codec = &recording->codec,
+				     .consumer = { take_event, take_sample, &loop },
+				     .take_record = take_record };
+	if (recording->sampler)
+		loop.merge.rings = sampler_rings(recording->sampler, &loop.merge.ring_count);
 	writer_begin_body(recording->writer);
 	while (!recording->ending) {
 		run_round(&loop, false);
@@ -319,5 +318,5 @@ void loop_run(struct recording *recording)
 		wait_for_work(&loop, source_rest(recording->source, seen_activity != before));
 	}
 	stop(&loop);
-	buffer_free(&loop.sightings);
+	merge_free(&loop.merge);
 }

@@ -1,95 +1,151 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "record/readers.h"
 
-#include <errno.h>
 #include <sched.h>
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
 
-#include "base/clock.h"
-#include "base/io.h"
 #include "base/thread.h"
 
-#define THREAD_REST_MS 100
+/* Short, so that a compressed record can be filled nearly to its end. */
+#define LONGEST_SPAN (8 * KIB)
 
-struct member {
-	struct drain drain;
-	struct readers *readers;
+/* Records that follow each other in a ring. */
+struct span {
+	const struct ring *ring;
+	uint64_t start, end;
+	struct address_space space; /* a snapshot; only the event loop frees it */
+	bool dumps_stacks;
+};
+
+struct ring_reader {
+	const struct codec *codec;
+	struct stream *stream;
+	struct buffer wrapped;
+
 	const struct thread_cpus *cpus; /* NULL for the event loop's */
-	int epoll_fd;
 	pthread_t thread;
 	bool running;
+	pthread_mutex_t mutex; /* for the rest */
+	pthread_cond_t has_work;
+	struct buffer to_move, moved; /* of spans */
+	bool must_flush, must_stop;
+};
+
+/* What has been taken from one ring in this round. */
+struct taken {
+	struct ring_reader *reader;
+	struct buffer spans;
+	uint64_t end;
 };
 
 struct readers {
-	struct sampler *sampler;
-	struct member *members;
+	struct readers_settings settings;
+	struct ring_reader *all;
 	size_t count;
-	int stop_fd;
-	atomic_bool stopping;
+	struct taken *taken; /* for each ring */
+	uint64_t *samples;   /* for each event */
+	uint64_t lost_in_rings, throttles;
 };
 
-static void *run_member(void *context)
-{
-	struct member *member = context;
-	uint64_t flushed = clock_now();
-	struct epoll_event ready[16];
+#define FOR_EACH_SPAN(at, buffer)                                                                  \
+	for (struct span *at = (struct span *)(buffer)->data;                                      \
+	     at && at < (struct span *)((buffer)->data + (buffer)->size); at++)
 
-	sched_setaffinity(0, sizeof(struct cpus), (const cpu_set_t *)&member->cpus->runs_on);
-	while (!member->readers->stopping) {
-		epoll_wait(member->epoll_fd, ready, ARRAY_SIZE(ready), THREAD_REST_MS);
-		drain_mark(&member->drain);
-		drain_read(&member->drain);
-		if (clock_now() - flushed >= WRITER_FLUSH_INTERVAL) {
-			stream_flush(member->drain.stream);
-			flushed = clock_now();
+static void move_trimmed(struct ring_reader *reader, const struct span *span)
+{
+	struct trimmed_sample trimmed;
+	struct sample sample;
+
+	for (uint64_t at = span->start; at < span->end; at += sample.record->size) {
+		codec_decode_sample(reader->codec, ring_record(span->ring, at, &reader->wrapped),
+				    &sample);
+		codec_trim_stack(reader->codec, &sample, &trimmed);
+		stream_add(reader->stream, trimmed.pieces, trimmed.count);
+	}
+}
+
+static void move_spans(struct ring_reader *reader, const struct buffer *spans)
+{
+	struct iovec pieces[2];
+
+	FOR_EACH_SPAN(span, spans)
+	{
+		if (span->dumps_stacks)
+			move_trimmed(reader, span);
+		else if (span->start < span->end)
+			stream_add(reader->stream, pieces,
+				   ring_pieces(span->ring, span->start, span->end, pieces));
+		ring_release(span->ring, span->end);
+	}
+	stream_flush_if_due(reader->stream);
+}
+
+static void free_spans(struct buffer *spans)
+{
+	FOR_EACH_SPAN(span, spans)
+	address_space_free(&span->space);
+	spans->size = 0;
+}
+
+static void *run_reader(void *context)
+{
+	struct ring_reader *reader = context;
+	AUTO_BUFFER struct buffer spans = { 0 };
+
+	sched_setaffinity(0, sizeof(struct cpus), (const cpu_set_t *)&reader->cpus->runs_on);
+
+	LOCKED(&reader->mutex);
+	while (reader->to_move.size || !reader->must_stop) {
+		if (!reader->to_move.size && !reader->must_flush) {
+			pthread_cond_wait(&reader->has_work, &reader->mutex);
+			continue;
 		}
+
+		bool must_flush = TAKE(reader->must_flush, false);
+
+		spans = TAKE(reader->to_move, spans);
+		pthread_mutex_unlock(&reader->mutex);
+		move_spans(reader, &spans);
+		if (must_flush)
+			stream_flush(reader->stream);
+		pthread_mutex_lock(&reader->mutex);
+		buffer_add(&reader->moved, spans.data, TAKE(spans.size, 0));
 	}
 	return NULL;
 }
 
-static struct error *start_member(struct member *member, int epoll_fd)
+static struct error *start_reader(struct readers *readers)
 {
-	struct readers *readers = member->readers;
-	size_t count = 0;
-	struct ring *rings = readers->sampler ? sampler_rings(readers->sampler, &count) : NULL;
+	const struct readers_settings *settings = &readers->settings;
+	size_t index = readers->count++, threads = settings->plan->count;
+	struct ring_reader *reader = &readers->all[index];
 
-	if (member->cpus) {
-		epoll_fd = member->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-		TRY(watch_edges(epoll_fd, readers->stop_fd));
+	*reader = (struct ring_reader){ .codec = settings->codec,
+					.stream = writer_stream(settings->writer,
+								threads ? index + 1 : 0),
+					.cpus = threads ? &settings->plan->threads[index] : NULL,
+					.mutex = PTHREAD_MUTEX_INITIALIZER,
+					.has_work = PTHREAD_COND_INITIALIZER };
+	for (size_t i = 0; i < settings->ring_count; i++) {
+		if (!index || cpus_has(&reader->cpus->reads, settings->rings[i].cpu))
+			readers->taken[i].reader = reader;
 	}
-	for (size_t i = 0; i < count; i++) {
-		if (member->cpus && !cpus_has(&member->cpus->reads, rings[i].cpu))
-			continue;
-		*APPEND(member->drain.rings, member->drain.ring_count) = &rings[i];
-		TRY(watch_edges(epoll_fd, rings[i].fd));
-	}
-	if (member->cpus)
-		TRY(thread_start(&member->thread, run_member, member));
-	member->running = member->cpus;
+	if (threads)
+		TRY(thread_start(&reader->thread, run_reader, reader));
+	reader->running = threads;
 	return NULL;
 }
 
 struct error *readers_create(const struct readers_settings *settings, struct readers **out)
 {
-	const struct thread_plan *plan = settings->plan;
 	struct readers *readers = NEW(struct readers);
 	struct error *error = NULL;
 
-	readers->sampler = settings->sampler;
-	readers->members = NEW_ARRAY(struct member, plan->count);
-	readers->stop_fd = eventfd(0, EFD_CLOEXEC);
-	for (size_t i = 0; i < MAX(plan->count, 1) && !error; i++) {
-		struct member *member = &readers->members[readers->count++];
-
-		drain_init(&member->drain, settings->events,
-			   writer_stream(settings->writer, plan->count ? i + 1 : 0),
-			   settings->filtered);
-		member->readers = readers;
-		member->cpus = plan->count ? &plan->threads[i] : NULL;
-		member->epoll_fd = -1;
-		error = start_member(member, settings->epoll_fd);
-	}
+	readers->settings = *settings;
+	readers->all = NEW_ARRAY(struct ring_reader, settings->plan->count);
+	readers->taken = NEW_ARRAY(struct taken, settings->ring_count);
+	readers->samples = NEW_ARRAY(uint64_t, settings->codec->event_count);
+	while (readers->count < MAX(settings->plan->count, 1) && !error)
+		error = start_reader(readers);
 	if (error)
 		readers_destroy(readers);
 	else
@@ -103,65 +159,131 @@ void readers_destroy(struct readers *readers)
 		return;
 	readers_stop(readers);
 	for (size_t i = 0; i < readers->count; i++) {
-		drain_free(&readers->members[i].drain);
-		close_fd(&readers->members[i].epoll_fd);
+		buffer_free(&readers->all[i].wrapped);
+		buffer_free(&readers->all[i].to_move);
+		buffer_free(&readers->all[i].moved);
 	}
-	close_fd(&readers->stop_fd);
-	free(readers->members);
+	for (size_t i = 0; i < readers->settings.ring_count; i++)
+		buffer_free(&readers->taken[i].spans);
+	free(readers->all);
+	free(readers->taken);
+	free(readers->samples);
 	free(readers);
 }
 
-void readers_mark(struct readers *readers)
+/* Adds the bytes at a ring's position to its last span, or to a new one. */
+static void add_bytes(struct readers *readers, size_t index, size_t size, bool dumps_stacks,
+		      const struct address_space *space)
 {
-	for (size_t i = 0; i < readers->count && !readers->members[i].running; i++)
-		drain_mark(&readers->members[i].drain);
+	static const struct address_space none;
+	const struct ring *ring = &readers->settings.rings[index];
+	struct taken *taken = &readers->taken[index];
+	struct buffer *spans = &taken->spans;
+	struct span *last = spans->size ? (struct span *)(spans->data + spans->size) - 1 : NULL;
+
+	space = space ?: &none;
+	taken->end = ring->position + size;
+	if (!last || last->end != ring->position || last->space.root != space->root ||
+	    last->dumps_stacks != dumps_stacks || taken->end - last->start > LONGEST_SPAN) {
+		last = buffer_extend(spans, sizeof(*last));
+		*last = (struct span){ .ring = ring,
+				       .start = ring->position,
+				       .space = address_space_snapshot(space),
+				       .dumps_stacks = dumps_stacks };
+	}
+	last->end = taken->end;
 }
 
-void readers_read(struct readers *readers)
+void readers_take_sample(struct readers *readers, size_t ring, const struct sample *sample,
+			 const struct address_space *space)
 {
-	for (size_t i = 0; i < readers->count && !readers->members[i].running; i++)
-		drain_read(&readers->members[i].drain);
+	if (!stream_admit_sample(readers->taken[ring].reader->stream, sample->time))
+		return;
+	readers->samples[sample->event]++;
+	add_bytes(readers, ring, sample->record->size,
+		  codec_dumps_stack(readers->settings.codec, sample->event), space);
+}
+
+void readers_take_record(struct readers *readers, size_t ring,
+			 const struct perf_event_header *record)
+{
+	struct stream *stream = readers->taken[ring].reader->stream;
+
+	readers->throttles += record->type == PERF_RECORD_THROTTLE;
+	if (record->type == PERF_RECORD_LOST) {
+		readers->lost_in_rings += decode_lost(record);
+		stream_lose_samples(stream, decode_lost(record));
+	} else if (sink_is_full(stream->sink)) {
+		stream_lose_samples(stream, 1);
+	} else if (!readers->settings.filtered || record->type == PERF_RECORD_KSYMBOL) {
+		add_bytes(readers, ring, record->size, false, NULL);
+	}
+}
+
+static void hand_over(struct ring_reader *reader, struct buffer *spans)
+{
+	LOCKED(&reader->mutex);
+	buffer_add(&reader->to_move, spans->data, TAKE(spans->size, 0));
+	free_spans(&reader->moved);
+	pthread_cond_signal(&reader->has_work);
+}
+
+/* Ring by ring, since a sample is most like the one before it on its CPU. */
+void readers_move(struct readers *readers)
+{
+	for (size_t i = 0; i < readers->settings.ring_count; i++) {
+		struct taken *taken = &readers->taken[i];
+
+		/* An empty span frees the room of records that were left out. */
+		if (taken->end != readers->settings.rings[i].position)
+			add_bytes(readers, i, 0, false, NULL);
+		if (!taken->reader->running) {
+			move_spans(taken->reader, &taken->spans);
+			free_spans(&taken->spans);
+		} else if (taken->spans.size) {
+			hand_over(taken->reader, &taken->spans);
+		}
+	}
+}
+
+static void tell_threads(struct readers *readers, bool to_stop)
+{
+	for (struct ring_reader *reader = readers->all; reader < readers->all + readers->count;
+	     reader++) {
+		LOCKED(&reader->mutex);
+		*(to_stop ? &reader->must_stop : &reader->must_flush) = true;
+		free_spans(&reader->moved);
+		pthread_cond_signal(&reader->has_work);
+	}
+}
+
+void readers_flush(struct readers *readers)
+{
+	tell_threads(readers, false);
 }
 
 void readers_stop(struct readers *readers)
 {
-	readers->stopping = true;
-	eventfd_write(readers->stop_fd, 1);
-	for (size_t i = 0; i < readers->count; i++) {
-		if (TAKE(readers->members[i].running, false))
-			pthread_join(readers->members[i].thread, NULL);
+	tell_threads(readers, true);
+	for (struct ring_reader *reader = readers->all; reader < readers->all + readers->count;
+	     reader++) {
+		if (TAKE(reader->running, false))
+			pthread_join(reader->thread, NULL);
+		free_spans(&reader->moved);
 	}
 }
 
-void readers_count_last_losses(struct readers *readers)
+void readers_count_last_losses(struct readers *readers, uint64_t lost)
 {
-	uint64_t lost = readers->sampler ? sampler_count_lost(readers->sampler) : 0;
-
-	for (size_t i = 0; i < readers->count; i++)
-		lost -= MIN(lost, readers->members[i].drain.lost_in_rings);
-	stream_lose_samples(readers->members[0].drain.stream, lost);
-}
-
-void readers_take_sightings(struct readers *readers, struct buffer *sightings)
-{
-	for (size_t i = 0; i < readers->count; i++)
-		drain_take_sightings(&readers->members[i].drain, sightings);
+	stream_lose_samples(readers->all->stream, lost - MIN(lost, readers->lost_in_rings));
 }
 
 uint64_t readers_samples(const struct readers *readers, size_t event)
 {
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < readers->count; i++)
-		total += readers->members[i].drain.samples[event];
-	return total;
+	return readers->samples[event];
 }
 
 uint64_t readers_throttles(const struct readers *readers)
 {
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < readers->count; i++)
-		total += readers->members[i].drain.throttles;
-	return total;
+	return readers->throttles;
 }

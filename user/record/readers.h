@@ -1,32 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The drains of a recording: one that the event loop runs, or with --threads, one a thread. */
+/*
+ * Moves records from the rings into the output's streams: in the event loop, or with --threads, on
+ * a thread for each stream. The loop has seen each record by then, and says which to move. With
+ * them a reader gets their process's address space as it was, which it may search with no lock.
+ */
 #pragma once
 
-#include "capture/sampler.h"
+#include "capture/perf_ring.h"
+#include "model/address_space.h"
 #include "output/writer.h"
-#include "record/drain.h"
-
-/* The CPUs that one thread reads, and those that it runs on. */
-struct thread_cpus {
-	struct cpus reads, runs_on;
-};
-
-struct thread_plan {
-	struct thread_cpus *threads; /* grown by APPEND; none for no threads */
-	size_t count;
-};
-
-/* cpu, core, package, numa, a number of threads, or perf's CPUS/AFFINITY:... */
-MUST_CHECK struct error *thread_plan(const char *spec, const struct cpus *sampled,
-				     struct thread_plan *plan);
+#include "record/thread_plan.h"
 
 struct readers_settings {
 	const struct thread_plan *plan;
-	const struct event_list *events;
-	struct sampler *sampler; /* or NULL */
+	const struct codec *codec;
+	struct ring *rings;
+	size_t ring_count;
 	struct writer *writer;
-	bool filtered;
-	int epoll_fd; /* the event loop's */
+	bool filtered; /* the events are CPU-wide, and only their samples are the targets' */
 };
 
 struct readers;
@@ -35,17 +26,24 @@ MUST_CHECK struct error *readers_create(const struct readers_settings *settings,
 					struct readers **readers);
 void readers_destroy(struct readers *readers);
 
-/* The event loop's part: these do nothing to the rings that threads read. */
-void readers_mark(struct readers *readers);
-void readers_read(struct readers *readers);
+/* These take the record at a ring's position. `space` may be NULL. */
+void readers_take_sample(struct readers *readers, size_t ring, const struct sample *sample,
+			 const struct address_space *space);
+void readers_take_record(struct readers *readers, size_t ring,
+			 const struct perf_event_header *record);
 
-/* Ends the threads. From then on readers_mark() and readers_read() cover all the rings. */
+/* Has all that was taken moved, and its room in the rings freed. */
+void readers_move(struct readers *readers);
+
+/* Has the threads flush their streams. */
+void readers_flush(struct readers *readers);
+
+/* Waits for the threads to finish their work, and ends them. */
 void readers_stop(struct readers *readers);
 
-/* Counts the losses that no ring has told of. Call it after the last read. */
-void readers_count_last_losses(struct readers *readers);
+/* Counts the losses that no ring has told of, given all that the events have counted. */
+void readers_count_last_losses(struct readers *readers, uint64_t lost);
 
-void readers_take_sightings(struct readers *readers, struct buffer *sightings);
 uint64_t readers_samples(const struct readers *readers, size_t event);
 
 /* How often the kernel paused an event for sampling too fast. */

@@ -129,13 +129,12 @@ static struct error *start_processes(struct recording *recording)
 static struct error *start_sampler(struct recording *recording, int filter_fd)
 {
 	struct record_settings *settings = recording->settings;
-	bool has_stacks = event_list_dumps_stacks(&settings->events);
 	struct sampler_settings sampler = {
 		&recording->target.sampled,
 		.cgroup_fds = recording->target.cgroup_fds,
 		.filter_fd = filter_fd,
 		.enable_on_exec = !settings->starts_disabled,
-		.wake_size = has_stacks ? WAKE_SIZE_FOR_STACKS : WAKE_SIZE,
+		.wake_size = recording->dumps_stacks ? WAKE_SIZE_FOR_STACKS : WAKE_SIZE,
 		.ring_size = recording->sample_ring_size,
 	};
 
@@ -153,7 +152,7 @@ static void *start_source(void *context)
 	struct recording *recording = context;
 	const struct record_settings *settings = recording->settings;
 	struct source_settings source = { settings->source, !settings->no_ids,
-					  recording->tracker.data_mappings,
+					  recording->dumps_stacks,
 					  recording->stores[STORE_CACHE] || settings->bundle,
 					  recording->sideband_ring_size };
 
@@ -195,7 +194,7 @@ static bool shrink_rings(struct recording *recording)
 	bool has_sideband = !recording->source || recording->source_kind == SOURCE_SIDEBAND;
 	size_t *samples = &recording->sample_ring_size, *sideband = &recording->sideband_ring_size;
 	/* A ring must hold a whole sample. */
-	size_t least = LEAST_RING_SIZE + (recording->tracker.data_mappings ? 2 * UINT16_MAX : 0);
+	size_t least = LEAST_RING_SIZE + (recording->dumps_stacks ? 2 * UINT16_MAX : 0);
 	bool samples_can = !recording->settings->ring_size && *samples > least;
 	bool sideband_can = has_sideband && *sideband > LEAST_RING_SIZE;
 
@@ -219,12 +218,11 @@ static struct error *start_events(struct recording *recording)
 	const struct record_settings *settings = recording->settings;
 	struct error *error;
 
-	recording->tracker.data_mappings = event_list_dumps_stacks(&settings->events);
+	recording->dumps_stacks = event_list_dumps_stacks(&settings->events);
 	recording->sideband_ring_size = SIDEBAND_RING_SIZE;
 	recording->sample_ring_size = settings->ring_size
-					      ?: recording->tracker.data_mappings
-						 ? RING_SIZE_FOR_STACKS
-						 : RING_SIZE;
+					      ?: recording->dumps_stacks ? RING_SIZE_FOR_STACKS
+									 : RING_SIZE;
 	while ((error = open_events(recording)) && error->code == RINGS_TOO_LARGE &&
 	       shrink_rings(recording))
 		error_destroy(error);
@@ -239,17 +237,19 @@ static struct error *start_writer(struct recording *recording)
 	/* A FIFO may never get its reader, and nothing would be left behind. */
 	MORTAL_IF(destination_is_pipe(settings->output));
 
+	codec_init(&recording->codec, &settings->events);
 	TRY(writer_create(
 		&(struct writer_settings){
 			settings->output, &settings->events, settings->argv, settings->run_as,
 			settings->level, settings->flush_size, settings->backlog_limit,
 			recording->plan.count, settings->rotation.timestamped,
-			settings->rotation.max_files,
+			settings->rotation.max_files, .codec = &recording->codec,
 			.binaries_stored = recording->stores[STORE_CACHE] || settings->bundle },
 		&recording->writer));
-	recording->tracker.writer = recording->writer;
-	recording->tracker.resolver = recording->tracker.processes.resolver = recording->resolver;
+	tracker_init(&recording->tracker, recording->writer, recording->resolver,
+		     recording->dumps_stacks);
 	recording->reconciler.tracker = &recording->tracker;
+	recording->reconciler.processes_move_in = recording->target.kind == TARGET_CGROUPS;
 	return NULL;
 }
 
@@ -303,17 +303,21 @@ static struct error *start_watching(struct recording *recording)
 			    recording->control.commands,
 			    recording->resolver ? client_fd(resolver_client(recording->resolver))
 						: -1 };
+	struct readers_settings readers = { .plan = &recording->plan,
+					    .codec = &recording->codec,
+					    .writer = recording->writer,
+					    .filtered = recording->filtered };
 
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		TRY(watch_edges(epoll_fd, fds[i]));
 	for (size_t i = 0; i < recording->target.watch_count; i++)
 		TRY(watch_edges(epoll_fd, recording->target.watches[i].pidfd));
 	TRY(source_watch(recording->source, epoll_fd));
-	return readers_create(&(struct readers_settings){ &recording->plan,
-							  &recording->settings->events,
-							  recording->sampler, recording->writer,
-							  recording->filtered, epoll_fd },
-			      &recording->readers);
+	if (recording->sampler)
+		readers.rings = sampler_rings(recording->sampler, &readers.ring_count);
+	for (size_t i = 0; i < readers.ring_count; i++)
+		TRY(watch_edges(epoll_fd, readers.rings[i].fd));
+	return readers_create(&readers, &recording->readers);
 }
 
 static void note_lowest(void *context, const struct task_event *event)
@@ -410,6 +414,7 @@ void recording_free(struct recording *recording)
 	close_fd(&recording->summary_fd);
 	for (int role = 0; role < STORE_ROLES; role++)
 		free(recording->stores[role]);
+	codec_free(&recording->codec);
 	free(recording->cache);
 	free(recording->plan.threads);
 	free(recording->why_no_bpf);

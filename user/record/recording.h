@@ -2,6 +2,7 @@
 /* The parts of a recording, and how they are started. */
 #pragma once
 
+#include "capture/sampler.h"
 #include "capture/source.h"
 #include "record/control.h"
 #include "record/readers.h"
@@ -32,12 +33,13 @@ struct recording {
 	struct resolver *resolver;
 	struct source *source;
 	struct sampler *sampler;
+	struct codec codec;
 	struct writer *writer;
 	struct readers *readers;
 	struct tracker tracker;
 	struct reconciler reconciler;
 	bool filtered; /* the events are CPU-wide, and BPF picks the targets' samples */
-	bool has_proc;
+	bool has_proc, dumps_stacks;
 	size_t sample_ring_size, sideband_ring_size;
 
 	enum ending ending;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Shares the sampled CPUs out among the threads of --threads. */
+#include "record/thread_plan.h"
+
 #include <ctype.h>
 #include <glob.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "record/readers.h"
 
 struct planner {
 	struct thread_plan *plan;

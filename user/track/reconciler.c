@@ -3,15 +3,25 @@
 
 #include <string.h>
 
+#include "base/clock.h"
+#include "track/resync.h"
 #include "track/sharing.h"
 
 #define USER_SPACE_END (1ULL << 56)
 
-void reconciler_distrust(struct tracker *tracker, struct process *process, uint64_t time)
+/* A process that has been sampled, and whose mappings are not all known. */
+struct unannounced {
+	UT_hash_handle hh;
+	uint32_t pid;
+	uint64_t first_sample;
+};
+
+static void distrust(struct tracker *tracker, struct process *process, uint64_t time)
 {
-	if (process->before_loss || process->pid == KERNEL_PID)
+	if (process->is_distrusted || process->pid == KERNEL_PID)
 		return;
-	process->before_loss = address_space_ref(process->space);
+	process->is_distrusted = true;
+	process->before_loss = address_space_snapshot(&process->space);
 	process->lost_since = time;
 	process->awaits_program = false;
 	/* Its exec may be among what is lost. */
@@ -33,11 +43,11 @@ static bool is_losing(const struct reconciler *reconciler, uint32_t pid)
 static void distrust_with_sharers(struct reconciler *reconciler, struct process *process,
 				  uint64_t time)
 {
-	if (process->before_loss)
+	if (process->is_distrusted)
 		return;
-	reconciler_distrust(reconciler->tracker, process, time);
+	distrust(reconciler->tracker, process, time);
 	FOR_EACH_SHARER(other, process)
-		reconciler_distrust(reconciler->tracker, other, time);
+		distrust(reconciler->tracker, other, time);
 }
 
 static void begin_loss(struct reconciler *reconciler)
@@ -57,6 +67,8 @@ void reconciler_begin(struct reconciler *reconciler, struct loss loss)
 {
 	reconciler->loss = loss;
 	reconciler->loss_has_begun = false;
+	if (loss.count || loss.skips)
+		reconciler->last_loss = clock_now();
 }
 
 void reconciler_end(struct reconciler *reconciler)
@@ -70,7 +82,7 @@ static bool has_other_code(const struct process *process, const struct mapping *
 	const struct region *region;
 
 	for (uint64_t at = mapping->start;
-	     (region = address_space_find(process->space, at, mapping->end));
+	     (region = address_space_find(&process->space, at, mapping->end));
 	     at = region->mapping.end) {
 		const struct mapping *old = &region->mapping;
 
@@ -93,7 +105,7 @@ static void pass_to_sharers(struct tracker *tracker, struct process *process,
 
 		copy.pid = copy.tid = other->pid;
 		is_alone &= sharing == SEPARATE;
-		if (sharing == SHARED && !other->before_loss)
+		if (sharing == SHARED && !other->is_distrusted)
 			tracker_take(tracker, &copy);
 		else if (sharing == UNKNOWABLE && has_other_code(other, mapping))
 			tracker_blank(tracker, other->pid, mapping->start, mapping->end,
@@ -132,7 +144,7 @@ static void take_mapping(struct reconciler *reconciler, const struct task_event 
 		distrust_with_sharers(reconciler, process, event->time);
 	if (!tracker_wants(tracker, &event->mapping))
 		return;
-	if (process->before_loss) {
+	if (process->is_distrusted) {
 		reconciler->ignored++;
 		return;
 	}
@@ -150,6 +162,8 @@ static void take_task_event(struct reconciler *reconciler, const struct task_eve
 		note_unsampled(reconciler, process, event->tid);
 	tracker_take(reconciler->tracker, event);
 	process = processes_find(processes, event->pid);
+	if (process)
+		process->known_at = MIN(process->known_at, event->time);
 	if (process && is_losing(reconciler, event->pid))
 		distrust_with_sharers(reconciler, process, event->time + 1);
 }
@@ -164,4 +178,62 @@ void reconciler_take(void *context, const struct task_event *event)
 	if (event->time >= reconciler->loss.since)
 		begin_loss(reconciler);
 	(event->kind == TASK_MAPPING ? take_mapping : take_task_event)(reconciler, event);
+}
+
+/* One that has only kernel samples is ending, unless processes can come with no fork. */
+static void note_unannounced(struct reconciler *reconciler, const struct sample *sample)
+{
+	struct unannounced *entry;
+
+	if (!sample->pid || sample->pid == KERNEL_PID ||
+	    (sample->in_kernel && !reconciler->processes_move_in && !reconciler->last_loss))
+		return;
+	HASH_FIND(hh, reconciler->unannounced, &sample->pid, sizeof(sample->pid), entry);
+	if (!entry) {
+		entry = NEW(struct unannounced);
+		*entry = (struct unannounced){ .pid = sample->pid, .first_sample = NEVER };
+		HASH_ADD(hh, reconciler->unannounced, pid, sizeof(entry->pid), entry);
+	}
+	entry->first_sample = MIN(entry->first_sample, sample->time);
+}
+
+const struct process *reconciler_take_sample(struct reconciler *reconciler,
+					     const struct sample *sample)
+{
+	if (sample->time >= reconciler->loss.since)
+		begin_loss(reconciler);
+
+	const struct process *process =
+		processes_take_sample(&reconciler->tracker->processes, sample);
+
+	if (!process || !process->complete)
+		note_unannounced(reconciler, sample);
+	return process;
+}
+
+static void adopt(struct reconciler *reconciler, uint32_t pid, uint64_t since)
+{
+	struct tracker *tracker = reconciler->tracker;
+	struct processes *processes = &tracker->processes;
+	const struct process *process = processes_find(processes, pid);
+	struct proc_stat stat;
+
+	if (process ? process->complete : !proc_stat((pid_t)pid, &stat) || stat.is_ending)
+		return;
+	if (since < reconciler->last_loss)
+		distrust(tracker, processes_get(processes, pid), since - 2);
+	resync_process(tracker, pid, since);
+	sharing_discover(processes, pid);
+	processes_note_sampled(processes, processes_find(processes, pid));
+}
+
+void reconciler_adopt(struct reconciler *reconciler, bool has_proc)
+{
+	struct unannounced *entry = reconciler->unannounced;
+
+	HASH_CLEAR(hh, reconciler->unannounced);
+	for (; entry; free(TAKE(entry, entry->hh.next))) {
+		if (has_proc)
+			adopt(reconciler, entry->pid, entry->first_sample - 1);
+	}
 }

@@ -18,13 +18,16 @@ struct unsampled {
 	char names[MAX_UNSAMPLED_NAMES][16]; /* the first that differ */
 };
 
-/* Set the first three members; the rest starts zeroed. */
+/* Set the first four members; the rest starts zeroed. */
 struct reconciler {
 	struct tracker *tracker;
 	bool events_follow_tasks; /* the events are on tasks, not on CPUs */
 	const struct pids *only;  /* if children are not followed: the targets, sorted */
+	bool processes_move_in;	  /* as into a cgroup */
 	struct loss loss;	  /* that of the current drain */
 	bool loss_has_begun;
+	uint64_t last_loss;
+	struct unannounced *unannounced;
 	uint64_t ignored; /* mappings that came while their process was losing others */
 	struct unsampled unsampled;
 };
@@ -35,7 +38,11 @@ void reconciler_begin(struct reconciler *reconciler, struct loss loss);
 /* A struct task_sink's function. */
 void reconciler_take(void *reconciler, const struct task_event *event);
 
+/* Returns the sample's process as it was then, or NULL. */
+const struct process *reconciler_take_sample(struct reconciler *reconciler,
+					     const struct sample *sample);
+
 void reconciler_end(struct reconciler *reconciler);
 
-/* From `time` on, nothing is known of a process's memory, until it is read afresh. */
-void reconciler_distrust(struct tracker *tracker, struct process *process, uint64_t time);
+/* Reads the processes that were sampled unannounced: they moved in, or their fork was lost. */
+void reconciler_adopt(struct reconciler *reconciler, bool has_proc);

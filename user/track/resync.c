@@ -13,16 +13,17 @@
 /* Moved text has the rest of its binary at most this many file or code mappings away. */
 #define NEIGHBOURHOOD 2
 
+#define WINDOW (2 * NEIGHBOURHOOD + 1)
+
 struct resync {
 	struct tracker *tracker;
 	uint32_t pid;
-	uint64_t since, now;
+	uint64_t since, now, known_at;
+	bool is_stranger;
 	struct pids threads;
-	struct task_event *mappings; /* with paths of their own; grown by APPEND */
-	size_t count;
-	struct task_event *names; /* of its threads; grown by APPEND */
-	size_t name_count;
-	char *program; /* its path, after a loss */
+	struct task_event window[WINDOW]; /* the last mappings, with paths of their own */
+	size_t count;			  /* of all so far */
+	char *program;			  /* its path, after a loss */
 };
 
 static void add_thread(struct resync *resync, const struct task_event *seen)
@@ -37,20 +38,6 @@ static void add_thread(struct resync *resync, const struct task_event *seen)
 		tracker_take(resync->tracker, &event);
 }
 
-static void collect(void *context, const struct task_event *event)
-{
-	struct resync *resync = context;
-
-	if (event->kind != TASK_MAPPING) {
-		*APPEND(resync->names, resync->name_count) = *event;
-	} else if (event->mapping.prot & (event->mapping.has_file ? ~0U : PROT_EXEC)) {
-		struct task_event *copy = APPEND(resync->mappings, resync->count);
-
-		*copy = *event;
-		copy->mapping.path = must(strdup(event->mapping.path));
-	}
-}
-
 static bool may_be_moved_text(const struct mapping *mapping)
 {
 	return mapping->prot & PROT_EXEC &&
@@ -61,12 +48,12 @@ static bool may_be_moved_text(const struct mapping *mapping)
 
 static struct origin neighbour(const struct resync *resync, size_t index, int direction)
 {
-	const struct mapping *mapping = &resync->mappings[index].mapping;
+	const struct mapping *mapping = &resync->window[index % WINDOW].mapping;
 
 	if (!resync->tracker->resolver || !may_be_moved_text(mapping))
 		return (struct origin){ 0 };
 	for (int step = 0; step < NEIGHBOURHOOD && (index += direction) < resync->count; step++) {
-		const struct task_event *event = &resync->mappings[index];
+		const struct task_event *event = &resync->window[index % WINDOW];
 		const struct mapping *other = &event->mapping;
 
 		if (other->has_file && other->file.inode == mapping->file.inode)
@@ -103,22 +90,24 @@ static uint64_t stamp_after_loss(const struct resync *resync, const struct proce
 	bool is_fixed =
 		!strcmp(mapping->path, VDSO_NAME) || !strcmp(mapping->path, resync->program);
 
-	return is_fixed && is_covered(process->before_loss, mapping) ? resync->since + 1
-								     : resync->now;
+	return is_fixed && is_covered(&process->before_loss, mapping) ? resync->since + 1
+								      : resync->now;
 }
 
 /* With no loss, what was not known has been there all along. */
 static void add_mapping(struct resync *resync, size_t index)
 {
-	const struct task_event *event = &resync->mappings[index];
+	const struct task_event *event = &resync->window[index % WINDOW];
 	const struct mapping *mapping = &event->mapping;
 	const struct process *process = processes_get(&resync->tracker->processes, resync->pid);
 	uint64_t stamp = resync->since;
 
-	if (process->before_loss)
+	if (!tracker_wants(resync->tracker, mapping))
+		return;
+	if (process->is_distrusted)
 		stamp = stamp_after_loss(resync, process, mapping);
 	else if (stamp != TIME_BEFORE &&
-		 address_space_find(process->space, mapping->start, mapping->end))
+		 address_space_find(&process->space, mapping->start, mapping->end))
 		return;
 	tracker_add_mapping(
 		resync->tracker, event, stamp,
@@ -139,28 +128,50 @@ static void drop_ended_threads(struct resync *resync)
 			process_remove_thread(process, thread);
 	}
 	process->complete = true;
-	process->live_regions = address_space_count(process->space);
-	if (process->before_loss)
+	process->live_regions = process->space.count;
+	process->known_at = MIN(process->known_at, resync->now);
+	if (TAKE(process->is_distrusted, false))
 		process->resynced = resync->now;
-	address_space_unref(TAKE_PTR(process->before_loss));
+	address_space_free(&process->before_loss);
 	if (!process->threads)
-		processes_remove(processes, process, resync->now);
+		processes_remove(processes, process);
 }
 
 /* Its exit may have been lost, and its pid be a stranger's by now. */
-static bool is_same_process(uint32_t pid, uint64_t known_at)
+static void check_identity(struct resync *resync)
 {
 	struct proc_stat stat;
 
-	return proc_stat((pid_t)pid, &stat) && stat.started <= known_at;
+	resync->is_stranger |=
+		resync->since != TIME_BEFORE &&
+		(!proc_stat((pid_t)resync->pid, &stat) || stat.started > resync->known_at);
+}
+
+/* A mapping is added once its later neighbours have come. */
+static void take(void *context, const struct task_event *event)
+{
+	struct resync *resync = context;
+	struct task_event *slot = &resync->window[resync->count % WINDOW];
+
+	if (!(event->kind == TASK_MAPPING ? resync->count : resync->threads.count))
+		check_identity(resync);
+	if (resync->is_stranger)
+		return;
+	if (event->kind != TASK_MAPPING) {
+		add_thread(resync, event);
+	} else if (event->mapping.prot & (event->mapping.has_file ? ~0U : PROT_EXEC)) {
+		free((char *)slot->mapping.path);
+		*slot = *event;
+		slot->mapping.path = must(strdup(event->mapping.path));
+		if (++resync->count > NEIGHBOURHOOD)
+			add_mapping(resync, resync->count - 1 - NEIGHBOURHOOD);
+	}
 }
 
 static void free_resync(struct resync *resync)
 {
-	while (resync->count)
-		free((char *)resync->mappings[--resync->count].mapping.path);
-	free(resync->mappings);
-	free(resync->names);
+	for (size_t i = 0; i < WINDOW; i++)
+		free((char *)resync->window[i].mapping.path);
 	free(resync->program);
 	pids_free(&resync->threads);
 }
@@ -176,23 +187,24 @@ static char *program_of(uint32_t pid)
 
 int resync_process(struct tracker *tracker, uint32_t pid, uint64_t since)
 {
-	AUTO(free_resync) struct resync resync = { tracker, pid, since, clock_now() };
 	struct process *process = processes_find(&tracker->processes, pid);
-	uint64_t known_at = MIN(process ? process->known_at : NEVER, since + 1);
-	int result =
-		snapshot_process((pid_t)pid, resync.now, &(struct task_sink){ collect, &resync });
-	bool is_stranger = since != TIME_BEFORE && !is_same_process(pid, known_at);
+	AUTO(free_resync)
+	struct resync resync = {
+		.tracker = tracker,
+		.pid = pid,
+		.since = since,
+		.now = clock_now(),
+		.known_at = MIN(process ? process->known_at : NEVER, since + 1),
+		.program = process && process->is_distrusted ? program_of(pid) : NULL,
+	};
+	int result = snapshot_process((pid_t)pid, resync.now, &(struct task_sink){ take, &resync });
 
-	if (process && process->before_loss)
-		resync.program = program_of(pid);
-	if (process && is_stranger && !kill((pid_t)pid, 0))
+	for (size_t left = MIN(resync.count, NEIGHBOURHOOD); left; left--)
+		add_mapping(&resync, resync.count - left);
+	if (resync.is_stranger)
+		resync.threads.count = 0;
+	if (process && resync.is_stranger && !kill((pid_t)pid, 0))
 		binary_unref(TAKE_PTR(process->jit_map));
-	for (size_t i = 0; i < resync.name_count && !is_stranger; i++)
-		add_thread(&resync, &resync.names[i]);
-	for (size_t i = 0; i < resync.count && !is_stranger; i++) {
-		if (tracker_wants(tracker, &resync.mappings[i].mapping))
-			add_mapping(&resync, i);
-	}
 	drop_ended_threads(&resync);
 	return result;
 }
@@ -202,7 +214,7 @@ void resync_distrusted(struct tracker *tracker)
 	struct process *process, *following;
 
 	HASH_ITER(hh, tracker->processes.table, process, following) {
-		if (process->before_loss)
+		if (process->is_distrusted)
 			resync_process(tracker, process->pid, process->lost_since);
 	}
 }
@@ -252,8 +264,8 @@ void resync_forget_unmapped(struct tracker *tracker)
 		snapshot_process((pid_t)process->pid, now,
 				 &(struct task_sink){ add_live_range, &live });
 		if (live.count)
-			processes_filter(&tracker->processes, process, now, is_live, &live);
-		process->live_regions = address_space_count(process->space);
+			address_space_filter(&process->space, is_live, &live);
+		process->live_regions = process->space.count;
 		free(live.ranges);
 	}
 }

@@ -28,6 +28,23 @@ struct waiting {
 	char path[];
 };
 
+static struct binary *find_jit_map(void *resolver, uint32_t pid)
+{
+	return resolver_get_jit_map(resolver, pid);
+}
+
+void tracker_init(struct tracker *tracker, struct writer *writer, struct resolver *resolver,
+		  bool data_mappings)
+{
+	*tracker = (struct tracker){
+		.writer = writer,
+		.resolver = resolver,
+		.data_mappings = data_mappings,
+		.processes = { .find_jit_map = resolver ? find_jit_map : NULL,
+			       .context = resolver },
+	};
+}
+
 void tracker_free(struct tracker *tracker)
 {
 	processes_free(&tracker->processes);
@@ -145,7 +162,7 @@ static struct origin find_origin(const struct tracker *tracker, const struct tas
 	if (!process || mapping->id.size || !(mapping->prot & PROT_EXEC) || *mapping->path == '[')
 		return (struct origin){ 0 };
 	for (uint64_t at = mapping->start;
-	     (under = address_space_find(process->space, at, mapping->end));
+	     (under = address_space_find(&process->space, at, mapping->end));
 	     at = under->mapping.end) {
 		const struct mapping *old = &under->mapping;
 
@@ -200,7 +217,7 @@ static struct region *region_of(struct tracker *tracker, const struct waiting *w
 	*process = processes_find(&tracker->processes, waiting->event.pid);
 
 	struct region *region =
-		*process ? address_space_find((*process)->space, mapping->start, mapping->end)
+		*process ? address_space_find(&(*process)->space, mapping->start, mapping->end)
 			 : NULL;
 
 	return region && region->time == waiting->stamp ? region : NULL;
@@ -215,7 +232,7 @@ static void attribute(struct tracker *tracker, const struct waiting *waiting, st
 
 	event.mapping = (struct mapping){
 		text->start,	    text->end,		 text->offset + binary->base,
-		event.mapping.prot, MAP_PRIVATE,	 binary->request->file,
+		event.mapping.prot, MAP_PRIVATE,	 binary->file,
 		.has_file = true,   .path = binary->path
 	};
 	write_new_mapping(tracker, event, stamp, binary,
@@ -369,6 +386,6 @@ void tracker_replay(struct tracker *tracker, uint64_t time)
 			write_event(tracker, &name);
 		}
 		if (!is_kernel || time == TIME_BEFORE)
-			address_space_visit(process->space, replay_region, &replay);
+			address_space_visit(&process->space, replay_region, &replay);
 	}
 }

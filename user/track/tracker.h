@@ -2,6 +2,7 @@
 /* Takes task events from any source, and writes each once its id is known. */
 #pragma once
 
+#include "agent/resolver.h"
 #include "model/processes.h"
 #include "output/writer.h"
 
@@ -12,7 +13,6 @@ struct tracker_totals {
 	bool has_jitdump;
 };
 
-/* Set the first three members and `processes.resolver`; the rest starts zeroed. */
 struct tracker {
 	struct writer *writer;
 	struct resolver *resolver; /* NULL: no ids */
@@ -23,6 +23,9 @@ struct tracker {
 	size_t waiting_count;
 	uint64_t unwritten; /* events that a full backlog refused */
 };
+
+void tracker_init(struct tracker *tracker, struct writer *writer, struct resolver *resolver,
+		  bool data_mappings);
 
 /* Only when nothing is waiting; see tracker_settle(). */
 void tracker_free(struct tracker *tracker);

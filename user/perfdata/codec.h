@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * Where each field of a sample lies, and each of the trailer that ends other records. That follows
+ * from the attr of the record's own event, and no other file knows it.
+ */
+#pragma once
+
+#include <sys/uio.h>
+
+#include "base/buffer.h"
+#include "model/event.h"
+#include "model/sample.h"
+
+/* It does not change, so threads can share it. */
+struct codec {
+	struct layout *layouts; /* one for each event */
+	size_t event_count;
+	struct event_id *ids; /* sorted; grown by APPEND */
+	size_t id_count;
+	uint64_t first_id; /* the records that bidrec makes itself belong to the first event */
+};
+
+/* There must be an event. */
+void codec_init(struct codec *codec, const struct event_list *events);
+void codec_free(struct codec *codec);
+
+/* Reads the fields that come before all of variable size. False if the record is too short. */
+bool codec_decode_sample(const struct codec *codec, const struct perf_event_header *record,
+			 struct sample *sample);
+
+/* The time in the trailer of one of the kernel's other records, or 0 if it has none. */
+uint64_t codec_time(const struct codec *codec, const struct perf_event_header *record);
+
+/* Adds the trailer to the record in `out`, and sets its size. */
+void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t pid, uint32_t tid,
+			 uint64_t time);
+
+bool codec_dumps_stack(const struct codec *codec, size_t event);
+
+/* A sample in pieces, most of which point into the original. */
+struct trimmed_sample {
+	struct iovec pieces[5];
+	size_t count;
+	struct perf_event_header header;
+	uint64_t stack_size;
+};
+
+/* Leaves out the part of a stack dump that the kernel did not fill, which no reader uses. */
+void codec_trim_stack(const struct codec *codec, const struct sample *sample,
+		      struct trimmed_sample *trimmed);
