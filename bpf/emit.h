@@ -30,13 +30,13 @@ static __always_inline void fill_head(struct ring_head *head, struct task_struct
 }
 
 /*
- * The loader looks at the ring on a timer. It is woken early when the ring passes each 64th of its
+ * The loader looks at the ring on a timer. It is woken early when the ring passes each 16th of its
  * size, so that little is left for the end, and once for each sleep by a record that needs it while
  * the process still lives.
  */
 static __always_inline void emit(void *record, __u64 size, bool urgent)
 {
-	const __u64 step = RING_SIZE / 64, framing = 16;
+	const __u64 step = RING_SIZE / 16, framing = 16;
 	__u64 backlog = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
 	bool wake = backlog / step != (backlog + size + framing) / step;
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-"""What a sample costs once a recording is running: the start and the stop are not counted."""
+"""What a sample costs over a whole recording, and apart from its start and its stop."""
 import os
 import signal
 import statistics
@@ -33,11 +33,12 @@ def trial(recorder, loop, seconds):
     os.killpg(target.pid, signal.SIGSTOP)
     used = cpu_seconds(recording.pid) - before
     recording.send_signal(signal.SIGINT)
-    recording.wait()
+    usage = os.wait4(recording.pid, 0)[2]
     end_started_processes()
     stats = run("perf", "report", "--stats", "-i", "perf.data").stdout
     samples = int(stats.split(" SAMPLE events:")[1].split()[0])
-    return 1e6 * used / samples, os.path.getsize("perf.data") / samples
+    return (1e6 * (usage.ru_utime + usage.ru_stime) / samples, 1e6 * used / samples,
+            os.path.getsize("perf.data") / samples)
 
 
 def cell(ours, theirs):
@@ -50,12 +51,12 @@ def steady(settings):
     perf = settings.perf[0]
     programs = "while :; do /bin/true; done & " * os.cpu_count() + "wait"
     table(f"Attached for {settings.seconds} s to busy CPUs, against {version(perf)}", "Workload",
-          "CPU, µs a sample", "Bytes a sample")
+          "CPU, µs a sample", "The same, once started", "Bytes a sample")
     for title, options, loop in (("A C++ build", [], build(1000)[-1]),
                                  ("Loops of /bin/true", [], programs),
                                  ("The same without BPF", ["--source=sideband"], programs)):
-        runs = [(*trial([BIDREC, *options], loop, settings.seconds),
-                 *trial([perf, "record", *FASTEST], loop, settings.seconds))
-                for _ in range(settings.runs)]
-        our_cpu, our_bytes, their_cpu, their_bytes = zip(*runs)
-        row(title, cell(our_cpu, their_cpu), cell(our_bytes, their_bytes))
+        trial([BIDREC, *options], loop, 3)  # fills the store
+        ours, theirs = zip(*((trial([BIDREC, *options], loop, settings.seconds),
+                              trial([perf, "record", *FASTEST], loop, settings.seconds))
+                             for _ in range(settings.runs)))
+        row(title, *map(cell, zip(*ours), zip(*theirs)))

@@ -156,11 +156,18 @@ def perf(command, *arguments, file="perf.data", reader="perf", quiet=True):
     return result.stdout
 
 
+def parse(pattern, lines):
+    """The groups of each line, every one of which must match."""
+    found = [re.search(pattern, line) for line in lines]
+    assert all(found), lines[found.index(None)]
+    return [match.groups("") for match in found]
+
+
 def samples(**where):
     text = perf("script", "-G", "--ns", "-F", "comm,pid,tid,time,ip,sym,dso", **where)
     pattern = r"^ *(.*?) +(-?\d+)/(-?\d+) +([\d.]+): +[0-9a-f]+ (.*?) \((.*)\)$"
     return [Sample(comm, int(pid), int(tid), float(when), symbol, dso)
-            for comm, pid, tid, when, symbol, dso in re.findall(pattern, text, re.M)]
+            for comm, pid, tid, when, symbol, dso in parse(pattern, text.split("\n")[:-1])]
 
 
 def symbols(**where):
@@ -185,11 +192,12 @@ def stacks(**where):
 
 def mappings(**where):
     text = perf("script", "-G", "--show-mmap-events", "-F", "pid", **where)
+    lines = [line for line in text.split("\n") if "PERF_RECORD_MMAP2" in line]
     pattern = (r"PERF_RECORD_MMAP2 (-?\d+)/-?\d+: \[(\w+)\((\w+)\) @ (\w+) "
                r"(?:<(\w*)>|\w+:\w+ (\d+) \d+)\]: (\S+) (.*)$")
     return [Mapping(int(pid), int(at, 16), int(length, 16), int(offset, 16), id or None,
                     int(inode or 0), prot, path)
-            for pid, at, length, offset, id, inode, prot, path in re.findall(pattern, text, re.M)]
+            for pid, at, length, offset, id, inode, prot, path in parse(pattern, lines)]
 
 
 def build_id(path):

@@ -62,13 +62,17 @@ def test_a_file_truncated_while_it_is_read():
               "    with open('victim', 'w+b', 0) as file:\n"
               "        file.write(data)\n"
               "        mmap.mmap(file.fileno(), 1, mmap.MAP_PRIVATE, 5).close()\n"
-              "        file.truncate(i * 7 % len(data))\n")
+              "        file.truncate(i * 7 % len(data))\n"
+              "with open('victim', 'w+b', 0) as file:\n"
+              "    file.write(data)\n"
+              "    last = mmap.mmap(file.fileno(), 1, mmap.MAP_PRIVATE, 5)\n"
+              "    sum(range(10 ** 7))\n")
     path = elves.save(elves.with_note_outside_segments("liba.so"), "whole")
     assert record(sys.executable, "-c", script, path)["store"]["finished"]
     ids = [m.id for m in mappings() if "/victim" in m.path]
-    assert len(ids) == 2000 and set(ids) <= {None, build_id(path)}
-    for stored in Path("home").glob("**/victim/*/elf"):
-        assert stored.read_bytes() == Path(path).read_bytes()
+    assert len(ids) == 2001 and ids[-1] and set(ids) <= {None, ids[-1]}
+    stored, = Path("home").glob("**/victim/*/elf")
+    assert "hot_liba" in run("readelf", "-s", stored).stdout
 
 
 def test_names_stay_text():
@@ -101,4 +105,4 @@ def test_long_paths(depth, length):
     finally:
         run("rm", "-rf", name)
     assert build_id(WORKLOADS / "alpha") in {mapping.id for mapping in mappings()}
-    assert symbols()["hot_alpha"] > 20
+    assert symbols()["hot_alpha"] > 100

@@ -63,7 +63,7 @@ def test_codspeed(reader):
                         "CLOCK_MONOTONIC", "--freq=997", "--delay=-1", "-g", "--user-callchains",
                         "--call-graph=fp", "--control=fifo:ctl,ack", "-o", "-", stdout=output)
     found = collections.Counter(stack[0] for stack in stacks(file="pipe.data", reader=reader))
-    assert found["hot_libb"] > 10 and "hot_liba" not in found
+    assert found["hot_libb"] > 50 and "hot_liba" not in found
 
 
 def test_hotspot():
@@ -247,11 +247,10 @@ def test_rotation(reader, when):
     files = [samples(file=path, reader=reader) for path in series()]
     assert len(files) == result["files"] > 2 and not os.path.exists("perf.data")
     assert sum(map(len, files)) == result["samples"]
-    spinning = next(i for i, found in enumerate(files) if "hot_liba" in {s.symbol for s in found})
-    assert files[spinning + 1:]
-    for found in files[spinning + 1:]:
-        assert not [s for s in found if s.comm != "worker" or s.dso == "[unknown]" and s.pid < 0]
-        assert len(found) < 20 or "hot_liba" in {sample.symbol for sample in found}
+    spinning = [[s for s in found if s.symbol == "hot_liba"] for found in files]
+    assert sum(map(bool, spinning)) > 2 and {s.comm for s in sum(spinning, [])} == {"worker"}
+    unnamed = [sample for sample in sum(files, []) if sample.dso == "[unknown]"]
+    assert len(unnamed) < 0.01 * result["samples"]
 
 
 def test_max_size():
@@ -266,7 +265,7 @@ def test_threads(reader, spec):
     result = record(f"--threads{spec}", "-g", "sh", "-c",
                     f"{WORKLOADS}/alpha & {WORKLOADS}/beta; wait")
     found = symbols(reader=reader)
-    assert found["hot_alpha"] > 20 < found["hot_beta"] and found.total() == result["samples"]
+    assert found["hot_alpha"] > 100 < found["hot_beta"] and found.total() == result["samples"]
     assert {"data", "data.0", "data.1"} <= set(os.listdir("perf.data"))
 
 

@@ -32,7 +32,7 @@ def check_every_command(reader, hot, binary):
 def test_command(reader, compression):
     result = record(compression, SPIN)
     check_every_command(reader, "hot_spin", SPIN)
-    assert len(samples(reader=reader)) == result["samples"] > 20
+    assert len(samples(reader=reader)) == result["samples"] > 100
     assert os.path.getsize("perf.data") == result["bytes"]
     assert (result["ratio"] > 1.5) == (compression == "-z")
 
@@ -50,7 +50,7 @@ def test_attach_follows_children_and_later_libraries():
     target = start_paused("pause", f"load={LIBB}", "spin=100", f"shell={SPIN} 100")
     finish(attach(target), target)
     found = symbols()
-    assert found["hot_libb"] > 10 and found["hot_spin"] > 10
+    assert found["hot_libb"] > 50 and found["hot_spin"] > 50
 
 
 def test_attach_to_several_until_a_command_ends():
@@ -83,10 +83,11 @@ def test_duration_ends_a_command():
 
 
 def test_nothing_of_other_processes():
-    start("sh", "-c", f"while :; do {WORKLOADS}/beta 5; done")
+    stranger = start("sh", "-c", f"while {WORKLOADS}/beta 5; do :; done")
     target = start_paused("pause", f"shell={SPIN}")
     finish(attach(target), target)
-    assert "beta" not in perf("script", "--show-mmap-events", "--show-task-events")
+    text = perf("script", "--show-mmap-events", "--show-task-events")
+    assert "hot_spin" in text and "beta" not in text and stranger.poll() is None
 
 
 def test_header():
@@ -128,8 +129,13 @@ def check_against_the_kernel(*command):
     theirs = {place(m) for m in mappings(file="kernel.data") if m.pid > 0}
     missing = theirs - set(map(place, ours))
     assert theirs and not missing, missing
-    for path, id in {(m.path, m.id) for m in ours if m.pid > 0 and os.path.isfile(m.path)}:
-        assert id == build_id(path), path
+    files = {(m.path, m.id) for m in ours if m.pid > 0 and os.path.isfile(m.path)}
+    assert len(files) > 2 and files == {(path, build_id(path)) for path, _ in files}
+    recorded = {m.pid for m in theirs}
+    invented = {m for m in map(place, ours) if m.pid in recorded and not any(
+        m.pid == other.pid and m.path == other.path and m.start < other.start + other.length
+        and other.start < m.start + m.length for other in theirs if m not in theirs)} - theirs
+    assert not invented, invented
 
 
 @pytest.mark.main
@@ -176,7 +182,7 @@ def test_two_libraries_at_one_address():
     output = record(STEPS, f"load={LIBA}", "spin=100", "unload", f"load={LIBB}", "spin=100")
     assert len(set(output["stdout"].splitlines())) == 1
     order = [s.symbol for s in samples() if s.symbol.startswith("hot_")]
-    assert order == sorted(order) and order.count("hot_liba") > 10 < order.count("hot_libb")
+    assert order == sorted(order) and order.count("hot_liba") > 50 < order.count("hot_libb")
 
 
 @pytest.mark.main

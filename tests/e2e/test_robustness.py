@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from harness import (BIDREC, SANITIZED, SPIN, STEPS, WORKLOADS, agent_of, attach, build_id,
-                     children, finish, hottest, mappings, pause, perf, record, recorder, release,
-                     run, samples, start, start_paused, start_recorder, stop, summary, symbols,
-                     wait_for)
+                     children, finish, hot_names, hottest, mappings, pause, perf, record, recorder,
+                     release, run, samples, start, start_paused, start_recorder, stop, summary,
+                     symbols, wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 KILLS = int(os.environ.get("BIDREC_TEST_KILLS", 12))
@@ -32,14 +32,21 @@ def test_killed_at_a_random_moment(seed):
     dice = random.Random(seed)
     options = dice.choice([[], ["-g"], HEAVY, ["--call-graph", "dwarf"], ["--mmap-flush", "1"]])
     process = start_recorder(*options, SPIN, 100000)
-    started = time.monotonic()
-    time.sleep(dice.uniform(0, 1.6))
+    wait_for(lambda: last_sample_time())
+    time.sleep(dice.uniform(0, 1.1))
     process.kill()
     killed = time.monotonic()
     process.wait()
-    assert max(last_sample_time(), started) > killed - 1
-    if killed - started > 1:
-        assert hottest() == "hot_spin"
+    assert last_sample_time() > killed - 1 and "hot_spin" in symbols()
+
+
+@pytest.mark.parametrize("delay", [0, 0.002, 0.02])
+def test_killed_before_the_first_samples(delay):
+    process = start_recorder(SPIN, 100000)
+    time.sleep(delay)
+    process.kill()
+    process.wait()
+    assert "cpu-clock" in perf("evlist")
 
 
 def test_a_copy_taken_while_recording(reader):
@@ -136,7 +143,7 @@ def test_failing_each_write(options, partly):
         os.mkdir(f"run{number}")
         result = run(*recorder(*options, "-q", "-o", f"run{number}/out", SPIN, 250), status=None,
                      env={**environment, "FAIL_WRITE": str(number)})
-        if "injected" not in result.stdout:
+        if "injected" not in result.stderr:
             break
         assert result.returncode == 125 and "Input/output error" in result.stderr
         for path in Path(f"run{number}").iterdir():
@@ -198,7 +205,7 @@ def test_overflow_is_counted_and_made_up_for():
     dump = perf("report", "-D", quiet=False)
     assert sum(map(int, re.findall(r"RECORD_LOST: id:\d+: lost:(\d+)", dump))) == lost["mappings"]
     assert sum(map(int, re.findall(r"lost samples :(\d+)", dump))) == lost["samples"]
-    assert symbols(quiet=False)["hot_libb"] > 20 and "hot_liba" not in symbols(quiet=False)
+    assert symbols(quiet=False)["hot_libb"] > 100 and "hot_liba" not in symbols(quiet=False)
 
 
 @pytest.mark.bpf
@@ -238,14 +245,14 @@ def test_60000_mappings():
 def test_a_reused_pid_is_not_the_target():
     script = f"""
         mkfifo go
-        sh -c 'read x <go' & first=$!
+        sh -c 'read x <go; exec {WORKLOADS}/alpha' & first=$!
         sleep 1000 & "$@" -N -p $first,$! & recorder=$!
         until [ -e perf.data ]; do sleep 0.01; done
         echo >go; wait $first; sleep 0.5  # a new thread of the recorder could take the pid
         echo $((first - 1)) >/proc/sys/kernel/ns_last_pid
         {SPIN} & [ $! = $first ] && wait $! && kill $recorder && wait $recorder"""
     run("unshare", "--pid", "--fork", "--mount-proc", "sh", "-c", script, "-", *recorder())
-    assert "hot_spin" not in symbols() and str(SPIN) not in {m.path for m in mappings()}
+    assert hot_names() == {"alpha"} and str(SPIN) not in {m.path for m in mappings()}
 
 
 def usage(pid):

@@ -44,7 +44,7 @@ def test_a_library_rewritten_in_place_between_loads():
     record(STEPS, f"load={path}", "spin=150", "unload", f"shell=cp -p {LIBB} {path}",
            f"load={path}", "spin=150")
     order = [s.symbol for s in samples() if s.symbol.startswith("hot_")]
-    assert order == sorted(order) and order.count("hot_liba") > 10 < order.count("hot_libb")
+    assert order == sorted(order) and order.count("hot_liba") > 50 < order.count("hot_libb")
 
 
 @pytest.mark.bpf
@@ -200,7 +200,7 @@ def test_libraries_in_an_archive(reader):
            "spin=150", "shell=rm app.apk")
     assert ids_at(Path.cwd() / "app.apk") == {build_id(LIBA), build_id(LIBB)}
     found = symbols(reader=reader)
-    assert found["hot_liba"] > 10 < found["hot_libb"]
+    assert found["hot_liba"] > 50 < found["hot_libb"]
 
 
 def test_a_library_appended_to_another_elf():

@@ -231,6 +231,7 @@ static void run_often(bool is_at_path)
 {
 	for (uint32_t pid = 10; pid < 30; pid++) {
 		map_at(++world.now, pid, "/a", 0);
+		tracker_advance(&world.tracker, NEVER);
 		answer(found(is_at_path));
 	}
 }
@@ -242,8 +243,12 @@ TEST(side_band_mappings_share_a_look_only_if_they_came_before_it)
 	world.asked.size = 0;
 	map_at(world.now - 2, 2, "/a", 0);
 	map_at(world.now - 1, 3, "/a", 0);
+	EXPECT(asked, "");
+	world.now = tracker_advance(&world.tracker, world.now);
+	answer(found(true));
 	EXPECT(asked, "identify /a;");
 	map_at(++world.now, 3, "/a", 0);
+	tracker_advance(&world.tracker, NEVER);
 	EXPECT(asked, "identify /a;");
 }
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include <uthash.h>
+#include "base/hash.h"
 
 #include "agent/server.h"
 #include "base/error.h"

@@ -2,7 +2,7 @@
 /* The files that samples needed and a store did not get. */
 #pragma once
 
-#include <uthash.h>
+#include "base/hash.h"
 
 #include "store/state.h"
 

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "elf/vdso.h"
+#include "model/id.h"
 
 /* Longer than BPF waits before it announces a file again. */
 #define IDLE_TIME (2 * SECOND)
@@ -21,10 +22,10 @@ struct lookup {
 	struct call call;
 	struct binary binary;
 	UT_hash_handle hh;
-	struct lookup *next_unconfirmed;
+	struct lookup *next; /* among those that are unconfirmed or delayed */
 	struct resolver *resolver;
 	struct request *request;
-	uint64_t first_mapped, asked, answered, last_used;
+	uint64_t first_mapped, created, asked, answered, last_used;
 	uint64_t file_hash; /* 0 if the source knew its version */
 	enum outcome unconfirmed_outcome;
 	int omitted[STORE_ROLES]; /* why an id could not be derived */
@@ -35,18 +36,20 @@ struct lookup {
 /*
  * A side-band record does not say which version of a file it means, and a process that has ended
  * can no longer lead to it. So each process gets its own look at a file, until that has been at its
- * path this often.
+ * path this often. From then on, one look serves all that map it within this time.
  */
 #define FINDINGS_TO_SHARE 8
+#define SHARING_TIME (50 * MILLISECOND)
 
 struct popular {
 	uint64_t hash, findings;
+	struct build_id kept; /* the id under which it was last stored */
 };
 
 struct resolver {
 	struct agent_settings settings;
 	struct client *client;
-	struct lookup *cache, *unconfirmed;
+	struct lookup *cache, *unconfirmed, *delayed;
 	struct buffer key;
 	struct build_id vdso;
 	bool whole_machine;
@@ -96,8 +99,8 @@ static void count_finding(const struct lookup *lookup, bool is_at_path)
 {
 	struct popular *popular = popular_of(lookup->resolver, lookup->file_hash);
 
-	if (TAKE(popular->hash, lookup->file_hash) != lookup->file_hash || !is_at_path)
-		popular->findings = 0;
+	if (popular->hash != lookup->file_hash || !is_at_path)
+		*popular = (struct popular){ .hash = lookup->file_hash };
 	popular->findings += is_at_path;
 }
 
@@ -205,6 +208,19 @@ static int why_without_id(const struct lookup *lookup, enum store_role role)
 	return lookup->omitted[role] ?: OMITTED_UNREADABLE;
 }
 
+/* Notes that it is about to be, if it is not. */
+static bool is_kept_already(const struct lookup *lookup)
+{
+	struct popular *popular = popular_of(lookup->resolver, lookup->file_hash);
+
+	if (!lookup->file_hash || popular->hash != lookup->file_hash || !lookup->binary.id.size)
+		return false;
+
+	struct build_id before = TAKE(popular->kept, lookup->binary.id);
+
+	return id_equal(&before, &lookup->binary.id);
+}
+
 static void keep(struct binary *binary)
 {
 	struct lookup *lookup = lookup_of(binary);
@@ -216,6 +232,8 @@ static void keep(struct binary *binary)
 		return;
 	lookup->kept = true;
 	if (!lookup->runs || !fills_any(lookup->resolver))
+		return;
+	if (is_kept_already(lookup))
 		return;
 	if (lookup->binary.id.size || lookup->request->subject == SUBJECT_JIT_MAP) {
 		lookup->staged = false;
@@ -270,7 +288,7 @@ static void take_identity(struct call *call, const struct reply *reply)
 	}
 	lookup->answered = clock_now();
 	lookup->unconfirmed_outcome = reply->outcome;
-	lookup->next_unconfirmed = TAKE(lookup->resolver->unconfirmed, lookup);
+	lookup->next = TAKE(lookup->resolver->unconfirmed, lookup);
 }
 
 static void confirm(struct lookup *lookup)
@@ -282,16 +300,39 @@ static void confirm(struct lookup *lookup)
 	conclude(lookup, lookup->mapped_again ? OUTCOME_CHANGED : lookup->unconfirmed_outcome);
 }
 
+/* Returns when the next is due, or NEVER. */
+static uint64_t ask_delayed(struct resolver *resolver, uint64_t drained)
+{
+	uint64_t due = NEVER;
+
+	for (struct lookup **at = &resolver->delayed; *at;) {
+		struct lookup *lookup = *at;
+
+		if (lookup->first_mapped + SHARING_TIME > drained) {
+			due = MIN(due, lookup->first_mapped + SHARING_TIME);
+			at = &lookup->next;
+			continue;
+		}
+		*at = lookup->next;
+		lookup->asked = clock_now();
+		ask(lookup, OP_IDENTIFY, take_identity);
+		release(lookup);
+	}
+	return due;
+}
+
 uint64_t resolver_advance(struct resolver *resolver, uint64_t drained)
 {
+	uint64_t due = ask_delayed(resolver, drained);
+
 	client_poll(resolver->client);
 	for (struct lookup **at = &resolver->unconfirmed; *at;) {
 		if ((*at)->answered <= drained)
-			confirm(TAKE(*at, (*at)->next_unconfirmed));
+			confirm(TAKE(*at, (*at)->next));
 		else
-			at = &(*at)->next_unconfirmed;
+			at = &(*at)->next;
 	}
-	return resolver->unconfirmed ? 0 : client_deadline(resolver->client);
+	return resolver->unconfirmed ? 0 : MIN(due, client_deadline(resolver->client));
 }
 
 static uint64_t time_of_day(uint64_t time)
@@ -329,20 +370,26 @@ static struct lookup *new_lookup(struct resolver *resolver, enum subject subject
 					  .path = strcpy(request->path, mapping->path) };
 	lookup->resolver = resolver;
 	lookup->request = request;
-	lookup->asked = clock_now();
+	lookup->created = lookup->asked = clock_now();
 	lookup->first_mapped = event->time;
 	return lookup;
 }
 
-static void start(struct lookup *lookup)
+static void start(struct lookup *lookup, bool delays)
 {
-	const struct request *request = lookup->request;
+	struct request *request = lookup->request;
 	/* A module is not opened until the kernel is sampled: nothing deletes it meanwhile. */
 	bool is_users_file = request->subject == SUBJECT_FILE && request->pid != KERNEL_PID;
 
 	lookup->binary.outcome = is_users_file ? OUTCOME_PENDING : OUTCOME_ID_FROM_SYSTEM;
-	if (is_users_file)
+	if (is_users_file && delays) {
+		request->stage = false;
+		lookup->asked = NEVER;
+		binary_ref(&lookup->binary);
+		lookup->next = TAKE(lookup->resolver->delayed, lookup);
+	} else if (is_users_file) {
 		ask(lookup, OP_IDENTIFY, take_identity);
+	}
 }
 
 /*
@@ -401,9 +448,9 @@ static struct binary *get(struct resolver *resolver, enum subject subject,
 		lookup->file_hash = file_hash;
 		memcpy(lookup->key, bytes->data, bytes->size);
 		HASH_ADD_KEYPTR(hh, resolver->cache, lookup->key, bytes->size, lookup);
-		start(lookup);
+		start(lookup, file_hash && is_shared);
 	}
-	lookup->last_used = MAX(event->time, lookup->asked);
+	lookup->last_used = MAX(event->time, lookup->created);
 	return binary_ref(&lookup->binary);
 }
 

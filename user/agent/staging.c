@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "agent/staging.h"
 
+#include "base/hash.h"
 #include <sys/resource.h>
-#include <uthash.h>
 
 #include "base/thread.h"
 

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* An earlier result as the seed chains two runs of bytes. */
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
@@ -11,3 +12,18 @@ uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 #define hash_words(seed, ...)                                                                      \
 	hash_bytes(seed, (const uint64_t[]){ __VA_ARGS__ },                                        \
 		   sizeof((const uint64_t[]){ __VA_ARGS__ }))
+
+/* For uthash, whose own function takes a byte at a time. */
+static inline unsigned hash_key(const void *key, size_t size)
+{
+	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+	uint32_t number;
+
+	if (size != sizeof(number))
+		return (unsigned)hash_bytes(0, key, size);
+	memcpy(&number, key, sizeof(number));
+	return number * golden_ratio >> 32;
+}
+
+#define HASH_FUNCTION(key, size, result) ((result) = hash_key(key, size))
+#include <uthash.h>

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "capture/kernel.h"
 
+#include "base/hash.h"
 #include <inttypes.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <uthash.h>
 
 #include "base/io.h"
 #include "model/id.h"

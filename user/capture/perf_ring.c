@@ -34,27 +34,17 @@ bool ring_is_nearly_full(const struct ring *ring)
 	return ring->mark - ring->control->data_tail > ring->size / 2;
 }
 
-size_t ring_pieces(const struct ring *ring, uint64_t start, uint64_t end, struct iovec pieces[2])
-{
-	size_t at = start & (ring->size - 1), first = MIN(end - start, ring->size - at);
-
-	pieces[0] = (struct iovec){ ring->data + at, first };
-	pieces[1] = (struct iovec){ ring->data, end - start - first };
-	return pieces[1].iov_len ? 2 : 1;
-}
-
 const struct perf_event_header *ring_record(const struct ring *ring, uint64_t position,
 					    struct buffer *scratch)
 {
-	const struct perf_event_header *record =
-		(const void *)(ring->data + (position & (ring->size - 1)));
-	struct iovec pieces[2];
+	size_t at = position & (ring->size - 1), to_end = ring->size - at;
+	const struct perf_event_header *record = (const void *)(ring->data + at);
 
-	if (ring_pieces(ring, position, position + record->size, pieces) == 1)
+	if (record->size <= to_end)
 		return record;
 	scratch->size = 0;
-	buffer_add(scratch, pieces[0].iov_base, pieces[0].iov_len);
-	buffer_add(scratch, pieces[1].iov_base, pieces[1].iov_len);
+	buffer_add(scratch, record, to_end);
+	buffer_add(scratch, ring->data, record->size - to_end);
 	return (const void *)scratch->data;
 }
 

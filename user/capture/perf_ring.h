@@ -3,7 +3,6 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <sys/uio.h>
 
 #include "base/buffer.h"
 
@@ -26,9 +25,6 @@ void ring_mark(struct ring *ring);
 
 /* Whether, at the mark, a record may not have fitted. */
 bool ring_is_nearly_full(const struct ring *ring);
-
-/* Some bytes of the ring, in one piece or, if they wrap, in two. Returns how many. */
-size_t ring_pieces(const struct ring *ring, uint64_t start, uint64_t end, struct iovec pieces[2]);
 
 /* The record at a position: in place, or if it wraps, in `scratch`. */
 const struct perf_event_header *ring_record(const struct ring *ring, uint64_t position,

@@ -147,7 +147,7 @@ struct record_settings record_defaults(void)
 {
 	return (struct record_settings){
 		.output = DEFAULT_RECORDING,
-		.level = compression_version() ? LEVEL_BY_SAMPLES : 0,
+		.level = compression_version() ? COMPRESSION_DEFAULT_LEVEL : 0,
 		.flush_size = WRITER_DEFAULT_FLUSH_SIZE,
 		.backlog_limit = BACKLOG_DEFAULT_LIMIT,
 		.store_limit = DEFAULT_STORE_LIMIT,
@@ -237,10 +237,6 @@ static struct error *complete(struct record_settings *settings)
 	if (settings->rotation.max_files && !settings->rotation.timestamped)
 		return error_new("--switch-max-files needs --switch-output");
 	TRY(choose_events(settings));
-	if (settings->level == LEVEL_BY_SAMPLES)
-		settings->level = event_list_dumps_stacks(&settings->events)
-					  ? COMPRESSION_LEVEL_FOR_STACKS
-					  : COMPRESSION_DEFAULT_LEVEL;
 	return NULL;
 }
 

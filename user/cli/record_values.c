@@ -190,7 +190,7 @@ RECORD_VALUE(duration)
 
 RECORD_VALUE(level)
 {
-	int64_t level = LEVEL_BY_SAMPLES;
+	int64_t level = COMPRESSION_DEFAULT_LEVEL;
 
 	if (value)
 		TRY(parse_number(value, 0, COMPRESSION_MAX_LEVEL, &level));

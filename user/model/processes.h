@@ -2,7 +2,7 @@
 /* The processes as of the last event, and which of their binaries the samples need. */
 #pragma once
 
-#include <uthash.h>
+#include "base/hash.h"
 
 #include "model/address_space.h"
 #include "model/sample.h"

@@ -4,10 +4,14 @@
 #include "base/clock.h"
 
 #define HAND_OVER_SIZE (256 * KIB)
+#define BIN_SIZE (8 * KIB)
+#define LARGEST_BINNED 128
 
 struct error *stream_close(struct stream *stream)
 {
 	compressor_destroy(TAKE_PTR(stream->compressor));
+	for (size_t i = 0; i < STREAM_BINS; i++)
+		buffer_free(&stream->bins[i]);
 	buffer_free(&stream->ready);
 	buffer_free(&stream->scratch);
 	return sink_destroy(TAKE_PTR(stream->sink));
@@ -51,8 +55,47 @@ void stream_add_scratch(struct stream *stream)
 	stream_add(stream, &(struct iovec){ stream->scratch.data, stream->scratch.size }, 1);
 }
 
+static void empty_bin(struct stream *stream, struct buffer *bin)
+{
+	if (!bin->size)
+		return;
+	stream->gathered -= bin->size;
+	stream_add(stream, &(struct iovec){ bin->data, bin->size }, 1);
+	bin->size = 0;
+}
+
+static void empty_bins(struct stream *stream)
+{
+	for (size_t i = 0; i < STREAM_BINS; i++)
+		empty_bin(stream, &stream->bins[i]);
+}
+
+/* A long sample, or one from the kernel, gains more from following the one before it in time. */
+static bool add_to_bin(struct stream *stream, const struct iovec *pieces, size_t count)
+{
+	const struct perf_event_header *header = pieces->iov_base;
+	struct buffer *bin = &stream->bins[header->size / 8 % STREAM_BINS];
+
+	if (!stream->uses_bins || header->size > LARGEST_BINNED ||
+	    (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		buffer_add(bin, pieces[i].iov_base, pieces[i].iov_len);
+	stream->gathered += header->size;
+	if (bin->size >= BIN_SIZE)
+		empty_bin(stream, bin);
+	return true;
+}
+
+void stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count)
+{
+	if (!add_to_bin(stream, pieces, count))
+		stream_add(stream, pieces, count);
+}
+
 void stream_add_plain(struct stream *stream, const void *records, size_t size)
 {
+	empty_bins(stream);
 	add(stream, &(struct iovec){ (void *)records, size }, 1, false);
 }
 
@@ -75,6 +118,7 @@ void stream_lose_samples(struct stream *stream, uint64_t count)
 
 void stream_flush(struct stream *stream)
 {
+	empty_bins(stream);
 	if (stream->unreported_losses) {
 		encode_lost_samples(&stream->scratch, stream->codec,
 				    atomic_exchange(&stream->unreported_losses, 0), clock_now());

@@ -8,6 +8,14 @@
 #include "perfdata/compress.h"
 #include "perfdata/records.h"
 
+/*
+ * Readers sort a round by time, so its order in the file is free, and short samples compress better
+ * beside others of their size. They are gathered in bins. perf's sort makes one more pass over all
+ * CPUs' samples for each bin, so larger machines do without.
+ */
+#define STREAM_BINS 7
+#define STREAM_BINS_MAX_CPUS 16
+
 /* Any thread may read these. */
 struct stream_totals {
 	atomic_ullong plain_bytes, written_bytes, lost_samples;
@@ -19,6 +27,8 @@ struct stream {
 	struct compressor *compressor; /* or NULL */
 	const struct codec *codec;
 	uint64_t flush_size;
+	bool uses_bins;
+	struct buffer bins[STREAM_BINS];
 	struct buffer ready; /* records that the sink has not been given */
 	struct buffer scratch;
 	uint64_t gathered; /* plain bytes since the last flush */
@@ -34,7 +44,7 @@ struct stream {
 /* Frees what the stream holds, waits for its sink, and returns the sink's first failure. */
 MUST_CHECK struct error *stream_close(struct stream *stream);
 
-/* Adds whole records, given in pieces. They are not parted, so together they should be short. */
+/* Adds one record, given in pieces. */
 void stream_add(struct stream *stream, const struct iovec *pieces, size_t count);
 
 /* Adds the record in `scratch`. */
@@ -45,6 +55,9 @@ void stream_add_plain(struct stream *stream, const void *records, size_t size);
 
 /* Whether a sample is to be added. If the backlog is full or it is refused, it counts as lost. */
 bool stream_admit_sample(struct stream *stream, uint64_t time);
+
+/* Adds a sample that was admitted. The first piece holds at least its header. */
+void stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count);
 
 void stream_lose_samples(struct stream *stream, uint64_t count);
 

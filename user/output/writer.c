@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/sysinfo.h>
 
 #include "base/clock.h"
 #include "base/io.h"
@@ -76,6 +77,7 @@ static struct error *open_stream(struct writer *writer, size_t index, const stru
 
 	stream->codec = settings->codec;
 	stream->flush_size = settings->flush_size;
+	stream->uses_bins = settings->level && get_nprocs() <= STREAM_BINS_MAX_CPUS;
 	if (settings->level)
 		TRY(compressor_create(settings->level, event_list_dumps_stacks(settings->events),
 				      &stream->compressor));

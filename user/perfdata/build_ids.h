@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include <uthash.h>
+#include "base/hash.h"
 
 #include "model/task_event.h"
 #include "perfdata/container.h"

@@ -174,11 +174,6 @@ void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t
 	((struct perf_event_header *)out->data)->size = out->size;
 }
 
-bool codec_dumps_stack(const struct codec *codec, size_t event)
-{
-	return codec->layouts[event].stack_size;
-}
-
 /* A sample ends with the size of its stack dump, the dump, and how much of it is filled. */
 void codec_trim_stack(const struct codec *codec, const struct sample *sample,
 		      struct trimmed_sample *trimmed)
@@ -191,8 +186,8 @@ void codec_trim_stack(const struct codec *codec, const struct sample *sample,
 
 	if (!filled || filled >= asked || record->size > LARGEST_UNSHORTENED ||
 	    *size_field != asked) {
-		*trimmed = (struct trimmed_sample){ .pieces = { { (void *)record, record->size } },
-						    .count = 1 };
+		trimmed->pieces[0] = (struct iovec){ (void *)record, record->size };
+		trimmed->count = 1;
 		return;
 	}
 	*trimmed = (struct trimmed_sample){

@@ -35,8 +35,6 @@ uint64_t codec_time(const struct codec *codec, const struct perf_event_header *r
 void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t pid, uint32_t tid,
 			 uint64_t time);
 
-bool codec_dumps_stack(const struct codec *codec, size_t event);
-
 /* A sample in pieces, most of which point into the original. */
 struct trimmed_sample {
 	struct iovec pieces[5];

@@ -5,9 +5,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Stack dumps are fifty times the bytes of other samples, and get a faster level. */
-#define COMPRESSION_DEFAULT_LEVEL 6
-#define COMPRESSION_LEVEL_FOR_STACKS 3
+#define COMPRESSION_DEFAULT_LEVEL 3
 #define COMPRESSION_MAX_LEVEL 22
 
 /* The most that one compressed record holds. Readers set this much aside for each. */

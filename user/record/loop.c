@@ -107,8 +107,6 @@ static void run_round(struct loop *loop, bool is_last)
 	if (recording->has_proc)
 		resync_forget_unmapped(tracker);
 	loop->due = tracker_advance(tracker, loop->drained);
-	if (loop->drained < loop->cut)
-		loop->due = 0;
 }
 
 static void show_status(const struct loop *loop)
@@ -229,7 +227,8 @@ static void obey_signals(struct loop *loop)
 	}
 }
 
-static void wait_for_work(struct loop *loop, uint64_t rest)
+/* Returns whether a round is due, which it is not for the agent's answers alone. */
+static bool wait_for_work(struct loop *loop, uint64_t rest)
 {
 	struct recording *recording = loop->recording;
 	uint64_t due = obey_delays(loop);
@@ -237,6 +236,8 @@ static void wait_for_work(struct loop *loop, uint64_t rest)
 
 	due = MIN(due, MIN(loop->due, loop->cut + rest));
 	due = MIN(MIN(due, loop->end), MIN(loop->checkpoint, loop->next_rotation));
+	if (loop->drained < loop->cut)
+		due = 0;
 	if (loop->lost_since != NEVER)
 		due = MIN(due, loop->next_resync);
 
@@ -253,6 +254,8 @@ static void wait_for_work(struct loop *loop, uint64_t rest)
 	}
 	if (!recording->ending && target_has_ended(&recording->target))
 		recording->ending = ENDED_BY_TARGETS;
+	return count != 1 || !recording->resolver || recording->ending || clock_now() >= due ||
+	       ready->data.fd != client_fd(resolver_client(recording->resolver));
 }
 
 static uint64_t activity(const struct recording *recording)
@@ -314,8 +317,10 @@ void loop_run(struct recording *recording)
 			recording->ending = ENDED_BY_DURATION;
 
 		uint64_t before = TAKE(seen_activity, activity(recording));
+		uint64_t rest = source_rest(recording->source, seen_activity != before);
 
-		wait_for_work(&loop, source_rest(recording->source, seen_activity != before));
+		while (!wait_for_work(&loop, rest))
+			loop.due = tracker_advance(&recording->tracker, loop.drained);
 	}
 	stop(&loop);
 	merge_free(&loop.merge);

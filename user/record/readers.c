@@ -5,15 +5,14 @@
 
 #include "base/thread.h"
 
-/* Short, so that a compressed record can be filled nearly to its end. */
-#define LONGEST_SPAN (8 * KIB)
+/* A ring's room is freed span by span. */
+#define LONGEST_SPAN (32 * KIB)
 
 /* Records that follow each other in a ring. */
 struct span {
 	const struct ring *ring;
 	uint64_t start, end;
 	struct address_space space; /* a snapshot; only the event loop frees it */
-	bool dumps_stacks;
 };
 
 struct ring_reader {
@@ -50,30 +49,28 @@ struct readers {
 	for (struct span *at = (struct span *)(buffer)->data;                                      \
 	     at && at < (struct span *)((buffer)->data + (buffer)->size); at++)
 
-static void move_trimmed(struct ring_reader *reader, const struct span *span)
+static void move_record(const struct ring_reader *reader, const struct perf_event_header *record)
 {
 	struct trimmed_sample trimmed;
 	struct sample sample;
 
-	for (uint64_t at = span->start; at < span->end; at += sample.record->size) {
-		codec_decode_sample(reader->codec, ring_record(span->ring, at, &reader->wrapped),
-				    &sample);
-		codec_trim_stack(reader->codec, &sample, &trimmed);
-		stream_add(reader->stream, trimmed.pieces, trimmed.count);
+	if (record->type != PERF_RECORD_SAMPLE) {
+		stream_add(reader->stream, &(struct iovec){ (void *)record, record->size }, 1);
+		return;
 	}
+	codec_decode_sample(reader->codec, record, &sample);
+	codec_trim_stack(reader->codec, &sample, &trimmed);
+	stream_add_sample(reader->stream, trimmed.pieces, trimmed.count);
 }
 
 static void move_spans(struct ring_reader *reader, const struct buffer *spans)
 {
-	struct iovec pieces[2];
+	const struct perf_event_header *record;
 
 	FOR_EACH_SPAN(span, spans)
 	{
-		if (span->dumps_stacks)
-			move_trimmed(reader, span);
-		else if (span->start < span->end)
-			stream_add(reader->stream, pieces,
-				   ring_pieces(span->ring, span->start, span->end, pieces));
+		for (uint64_t at = span->start; at < span->end; at += record->size)
+			move_record(reader, record = ring_record(span->ring, at, &reader->wrapped));
 		ring_release(span->ring, span->end);
 	}
 	stream_flush_if_due(reader->stream);
@@ -172,7 +169,7 @@ void readers_destroy(struct readers *readers)
 }
 
 /* Adds the bytes at a ring's position to its last span, or to a new one. */
-static void add_bytes(struct readers *readers, size_t index, size_t size, bool dumps_stacks,
+static void add_bytes(struct readers *readers, size_t index, size_t size,
 		      const struct address_space *space)
 {
 	static const struct address_space none;
@@ -184,12 +181,11 @@ static void add_bytes(struct readers *readers, size_t index, size_t size, bool d
 	space = space ?: &none;
 	taken->end = ring->position + size;
 	if (!last || last->end != ring->position || last->space.root != space->root ||
-	    last->dumps_stacks != dumps_stacks || taken->end - last->start > LONGEST_SPAN) {
+	    taken->end - last->start > LONGEST_SPAN) {
 		last = buffer_extend(spans, sizeof(*last));
 		*last = (struct span){ .ring = ring,
 				       .start = ring->position,
-				       .space = address_space_snapshot(space),
-				       .dumps_stacks = dumps_stacks };
+				       .space = address_space_snapshot(space) };
 	}
 	last->end = taken->end;
 }
@@ -200,8 +196,7 @@ void readers_take_sample(struct readers *readers, size_t ring, const struct samp
 	if (!stream_admit_sample(readers->taken[ring].reader->stream, sample->time))
 		return;
 	readers->samples[sample->event]++;
-	add_bytes(readers, ring, sample->record->size,
-		  codec_dumps_stack(readers->settings.codec, sample->event), space);
+	add_bytes(readers, ring, sample->record->size, space);
 }
 
 void readers_take_record(struct readers *readers, size_t ring,
@@ -216,7 +211,7 @@ void readers_take_record(struct readers *readers, size_t ring,
 	} else if (sink_is_full(stream->sink)) {
 		stream_lose_samples(stream, 1);
 	} else if (!readers->settings.filtered || record->type == PERF_RECORD_KSYMBOL) {
-		add_bytes(readers, ring, record->size, false, NULL);
+		add_bytes(readers, ring, record->size, NULL);
 	}
 }
 
@@ -236,7 +231,7 @@ void readers_move(struct readers *readers)
 
 		/* An empty span frees the room of records that were left out. */
 		if (taken->end != readers->settings.rings[i].position)
-			add_bytes(readers, i, 0, false, NULL);
+			add_bytes(readers, i, 0, NULL);
 		if (!taken->reader->running) {
 			move_spans(taken->reader, &taken->spans);
 			free_spans(&taken->spans);

@@ -25,7 +25,7 @@
 #define RING_SIZE_FOR_STACKS (2 * MIB)
 
 /* Small enough that what is left at the end takes a millisecond to compress. */
-#define WAKE_SIZE (32 * KIB)
+#define WAKE_SIZE (128 * KIB)
 #define WAKE_SIZE_FOR_STACKS (256 * KIB)
 
 /* Otherwise a file of bidrec's could take a closed stream's number, and get its messages. */

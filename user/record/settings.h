@@ -7,8 +7,6 @@
 #include "capture/source.h"
 #include "events/attr.h"
 
-#define LEVEL_BY_SAMPLES (-1)
-
 struct rotation_settings {
 	bool on_signal;
 	uint64_t size, interval;

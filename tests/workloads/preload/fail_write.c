@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * Preloaded, it fails write number $FAIL_WRITE to the recording; with $FAIL_PARTLY, after half of
- * an append has been written. It says "injected" on stdout when it does. Writes to a path with
+ * an append has been written. It says "injected" on stderr when it does. Writes to a path with
  * $STALL_WRITES in it wait until there is a file called "go on".
  */
 #include <errno.h>
@@ -28,7 +28,7 @@ static bool is_doomed(int fd)
 	if (!number || !(strstr(path, "/.bidrec-") || strstr(path, "/out")) ||
 	    ++count != atoi(number))
 		return false;
-	syscall(SYS_write, STDOUT_FILENO, "injected\n", 9);
+	syscall(SYS_write, STDERR_FILENO, "injected\n", 9);
 	return true;
 }
 
