@@ -17,12 +17,12 @@ $(O)/bpf/tools: FORCE
 $(O)/bpf/%.bpf.o: bpf/%.bpf.c $(O)/bpf/tools
 	$(call say,BPF,$<)
 	$(Q)mkdir -p $(@D) && $(CLANG) $(BPF_SOURCE_FLAGS) $(WARNINGS) -Wno-unused-parameter -O2 -g \
-		-mcpu=v3 -fdebug-prefix-map=$(CURDIR)=. -MMD -MP -c -o $@ $<
+		-fno-unroll-loops -mcpu=v3 -fdebug-prefix-map=$(CURDIR)=. -MMD -MP -c -o $@ $<
 
 $(O)/bpf/%.skel.h: $(O)/bpf/%.bpf.o
 	$(call say,SKEL,$@)
 	$(Q)$(BPFTOOL) gen skeleton -L $< name $*_hooks > $@
 
-$(O)/user/capture/hooks.o: $(SKELETONS)
+$(O)/user/capture/hooks.o $(O)/user/capture/probe.o: $(SKELETONS)
 
 -include $(SKELETONS:.skel.h=.bpf.d)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The hook set for kernels that allow trampolines. */
+#include "find_vma.h"
 #include "mapping.h"
-#include "start.h"
 #include "tasks.h"
 
 /* The kernel calls this for mmap, mprotect, brk and exec, with the VMA complete. */

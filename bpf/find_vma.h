@@ -11,7 +11,7 @@
 #define MAPLE_MAX_DEPTH 10
 #define MAPLE_NODE_MASK 0xffULL
 
-/* Of enum maple_type. start.h checks that the kernel agrees. */
+/* Of enum maple_type. start.bpf.c checks that the kernel agrees. */
 #define MAPLE_LEAF 1
 #define MAPLE_WITH_GAPS 3
 

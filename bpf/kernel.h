@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* All that differs between kernels and between architectures. */
+/*
+ * All that differs between kernels and between architectures.
+ *
+ * The kernel caches its search for a CO-RE type in one of 31 slots, by name, and two types in one
+ * slot cost each start two searches of all its BTF. So some types are reached through another that
+ * holds them, and the set with typed loads leaves to untyped.bpf.c what only old kernels need.
+ */
 #pragma once
 
 /* clang-format off */
@@ -74,9 +80,11 @@ static __always_inline bool has_perf_events(struct task_struct *task)
 /* A number that the next image to be mounted from the same device does not have. */
 static __always_inline __u32 medium_number(struct super_block *super, struct mount *mount)
 {
-	if (bpf_core_field_exists(mount->mnt_id_unique))
-		return READ(mount, mnt_id_unique);
-	return BPF_CORE_READ(super, s_bdev, bd_disk, diskseq);
+#ifndef HAVE_TYPED_LOADS
+	if (!bpf_core_field_exists(mount->mnt_id_unique))
+		return BPF_CORE_READ(super, s_bdev, bd_disk, diskseq);
+#endif
+	return READ(mount, mnt_id_unique);
 }
 
 static __always_inline __u64 inode_ctime(struct inode *inode)
@@ -129,6 +137,15 @@ static __always_inline struct dentry *file_user_path(struct file *file, __u64 *v
 static __always_inline bool lock_tracepoints_have_path(void)
 {
 	return bpf_core_field_exists(struct trace_event_raw_mmap_lock, __data_loc_memcg_path);
+}
+
+static __always_inline void read_upid(struct pid *pid, __u32 level, __u32 *number, __u64 *namespace)
+{
+	struct upid *upid = (void *)pid + bpf_core_field_offset(struct pid, numbers) +
+			    (__u64)(level & 63) * bpf_core_type_size(struct upid);
+
+	bpf_core_read(number, sizeof(*number), &upid->nr);
+	bpf_core_read(namespace, sizeof(*namespace), &upid->ns);
 }
 
 /* The system call that the current task is in. */

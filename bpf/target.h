@@ -22,15 +22,6 @@ struct {
 	__uint(value_size, sizeof(__u32));
 } cgroups SEC(".maps");
 
-static __always_inline void read_upid(struct pid *pid, __u32 level, __u32 *number, __u64 *namespace)
-{
-	struct upid *upid = (void *)pid + bpf_core_field_offset(struct pid, numbers) +
-			    (__u64)(level & 63) * bpf_core_type_size(struct upid);
-
-	bpf_core_read(number, sizeof(*number), &upid->nr);
-	bpf_core_read(namespace, sizeof(*namespace), &upid->ns);
-}
-
 /* A task's number in the recorder's pid namespace, or 0 if it has none there. */
 __noinline __u32 nested_number(__u64 task_address)
 {
@@ -38,10 +29,10 @@ __noinline __u32 nested_number(__u64 task_address)
 	__u64 namespace;
 	__u32 number;
 
-	if (BPF_CORE_READ(pid, level) < state.pid_level)
+	if (BPF_CORE_READ(pid, level) < state.kernel.pid_level)
 		return 0;
-	read_upid(pid, state.pid_level, &number, &namespace);
-	return namespace == state.pid_namespace ? number : 0;
+	read_upid(pid, state.kernel.pid_level, &number, &namespace);
+	return namespace == state.kernel.pid_namespace ? number : 0;
 }
 
 static __always_inline __u32 thread_number(struct task_struct *task)

@@ -9,8 +9,8 @@
  */
 #pragma once
 
+#include "find_vma.h"
 #include "mapping.h"
-#include "start.h"
 #include "tasks.h"
 
 #define MAX_VMAS (1 << 23)

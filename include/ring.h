@@ -94,27 +94,38 @@ struct ring_settings {
 	__u8 announce_files; /* wake the loader for a new file, so that it can open it in time */
 };
 
+/* What start.bpf.c finds out. */
+struct kernel_facts {
+	__u64 pid_namespace; /* the recorder's */
+	__u64 page_base;     /* see folio.h */
+	__u32 reads_files;   /* whether that was found */
+	__u32 pid_level;     /* of that namespace */
+	__u32 page_size;     /* of a struct page */
+	__u32 uptodate_bit;
+};
+
 struct ring_state {
 	__u64 lost;	  /* records that did not reach the ring */
 	__u64 lost_since; /* when the first of them was due; the loader clears it */
 	__u32 asleep;	  /* the loader wants a wake-up for the next urgent record */
-	__u32 pid_level;  /* of the recorder's pid namespace */
-	__u64 pid_namespace;
+	__u32 unused;
 	__u64 storing_tasks; /* how many have changed a VMA that is not yet reported */
-	__u64 page_base;     /* see page_cache.h */
-	__u64 reads_files;   /* whether that was found */
+	struct kernel_facts kernel;
 };
 
 /* A page of a file that the loader has mapped, for BPF to check its view of the kernel against. */
 struct ring_probe {
 	__u64 address;
 	__u64 contents[2];
-	__u32 may_read_any_memory;
-	__u32 lock_hook_is_costly; /* the answer: see lock_tracepoints_have_path() */
+	__u32 may_read_any_memory, page_shift;
+
+	/* The answers. */
+	struct kernel_facts kernel;
+	__u64 lock_hook_is_costly; /* see lock_tracepoints_have_path() */
 };
 
 _Static_assert(sizeof(struct ring_mapping) == 88, "no padding");
 _Static_assert(sizeof(struct ring_elf_mapping) == 112, "no padding");
 _Static_assert(sizeof(struct ring_task) == 40, "no padding");
 _Static_assert(sizeof(struct ring_settings) == 16, "no padding");
-_Static_assert(sizeof(struct ring_state) == 56, "no padding");
+_Static_assert(sizeof(struct ring_state) == 64, "no padding");

@@ -140,12 +140,21 @@ struct timespec64 {
 	long tv_nsec;
 };
 
+struct xarray {
+	void *xa_head;
+};
+
+struct address_space {
+	struct xarray i_pages;
+};
+
 struct inode {
 	unsigned short i_mode;
 	struct super_block *i_sb;
 	unsigned long i_ino;
 	__s64 i_size;
 	__u32 i_generation;
+	struct address_space i_data;
 	__s64 i_ctime_sec;
 	__u32 i_ctime_nsec;
 };
@@ -158,17 +167,9 @@ struct inode___private_timespec {
 	struct timespec64 __i_ctime;
 };
 
-struct xarray {
-	void *xa_head;
-};
-
 struct xa_node {
 	unsigned char shift;
 	void *slots[64];
-};
-
-struct address_space {
-	struct xarray i_pages;
 };
 
 struct page {

@@ -39,7 +39,7 @@ struct lookup {
  * path this often. From then on, one look serves all that map it within this time.
  */
 #define FINDINGS_TO_SHARE 8
-#define SHARING_TIME (50 * MILLISECOND)
+#define SHARING_TIME (100 * MILLISECOND)
 
 struct popular {
 	uint64_t hash, findings;
@@ -53,7 +53,7 @@ struct resolver {
 	struct buffer key;
 	struct build_id vdso;
 	bool whole_machine;
-	uint64_t last_token, new_files;
+	uint64_t last_token, new_files, conclusions;
 	struct popular popular[251]; /* each in the slot of its hash */
 	struct omissions omissions[STORE_ROLES];
 };
@@ -143,6 +143,11 @@ struct client *resolver_client(struct resolver *resolver)
 uint64_t resolver_activity(const struct resolver *resolver)
 {
 	return resolver->new_files;
+}
+
+uint64_t resolver_conclusions(const struct resolver *resolver)
+{
+	return resolver->conclusions;
 }
 
 const struct omissions *resolver_omissions(const struct resolver *resolver, enum store_role role)
@@ -250,6 +255,7 @@ static void keep(struct binary *binary)
 static void conclude(struct lookup *lookup, enum outcome outcome)
 {
 	lookup->binary.outcome = outcome;
+	lookup->resolver->conclusions++;
 	if (lookup->wanted)
 		keep(&lookup->binary);
 	release(lookup);

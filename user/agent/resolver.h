@@ -46,4 +46,7 @@ void resolver_tidy(struct resolver *resolver);
 /* Grows with each file that is new, or may have changed by what its source says. */
 uint64_t resolver_activity(const struct resolver *resolver);
 
+/* Grows whenever an outcome stops being pending. */
+uint64_t resolver_conclusions(const struct resolver *resolver);
+
 const struct omissions *resolver_omissions(const struct resolver *resolver, enum store_role role);

@@ -27,3 +27,9 @@ static inline unsigned hash_key(const void *key, size_t size)
 
 #define HASH_FUNCTION(key, size, result) ((result) = hash_key(key, size))
 #include <uthash.h>
+
+/* Every process has a table of its threads, and most have one thread. */
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#define HASH_INITIAL_NUM_BUCKETS 4U
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 2U

@@ -4,14 +4,15 @@
 #include <errno.h>
 #include <linux/capability.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "base/thread.h"
 #include "base/user.h"
 #include "capture/bpf_programs.h"
 #include "capture/bpf_ring.h"
+#include "capture/probe.h"
 #include "capture/skeletons.h"
 
 #define VERIFIER_LOG_SIZE (16 * MIB - 1)
@@ -25,7 +26,7 @@ struct hooks {
 	struct fentry_hooks *fentry;
 	enum hook_set set;
 	struct ring_state *state;
-	int targets_fd, cgroups_fd, ring_fd, start_fd, filter_fd;
+	int targets_fd, cgroups_fd, ring_fd, filter_fd;
 	int hook_fds[HOOKS_PER_SET];
 	struct bpf_ring ring;
 	uint64_t *bitmaps;
@@ -57,7 +58,6 @@ static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
 			skeleton->maps.targets.map_fd,                                             \
 			skeleton->maps.cgroups.map_fd,                                             \
 			skeleton->maps.ring.map_fd,                                                \
-			skeleton->progs.start.prog_fd,                                             \
 			skeleton->progs.filter_sample.prog_fd,                                     \
 			{ skeleton->progs.own_hook.prog_fd, skeleton->progs.on_store.prog_fd,      \
 			  skeleton->progs.on_new_task.prog_fd, skeleton->progs.on_rename.prog_fd,  \
@@ -109,49 +109,6 @@ static struct error *load(struct hooks *hooks, enum hook_set set,
 	return explain_refusal(set, -result);
 }
 
-/*
- * A confidential guest accepts its memory only as it comes to need it, and a read of the rest is
- * fatal (e538a5820978, "proc/kcore: do not try to access unaccepted memory").
- */
-static bool has_unaccepted_memory(void)
-{
-	AUTO_FREE char *text = read_text("/proc/meminfo");
-	const char *line = text ? strstr(text, "\nUnaccepted:") : NULL;
-
-	return !text || (line && strtoull(strchr(line, ':') + 1, NULL, 10));
-}
-
-/* Shows bpf/start.h a page whose place and contents are known. */
-static struct error *run_start(struct hooks *hooks)
-{
-	AUTO_CLOSE int fd = memfd_create("bidrec-probe", MFD_CLOEXEC);
-	struct ring_probe probe = { .contents = { clock_now(), getpid() },
-				    .may_read_any_memory = !has_unaccepted_memory() };
-	union bpf_attr run = { .test = { .prog_fd = hooks->start_fd,
-					 .ctx_in = (uintptr_t)&probe,
-					 .ctx_size_in = sizeof(probe) } };
-
-	if (getrandom(probe.contents, sizeof(probe.contents), GRND_NONBLOCK) < 0)
-		log_debug("no random bytes yet; the probe holds the time");
-
-	void *page = write_all(fd, probe.contents, sizeof(probe.contents))
-			     ? MAP_FAILED
-			     : mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
-
-	if (page == MAP_FAILED)
-		return error_errno(errno, "cannot map a memfd");
-	probe.address = (uintptr_t)page;
-
-	int failed = skel_sys_bpf(BPF_PROG_RUN, &run, sizeof(run));
-
-	munmap(page, 1);
-	hooks->is_costly = probe.lock_hook_is_costly && hooks->set == HOOKS_TRACEPOINT;
-	if (failed || run.test.retval)
-		return error_new(
-			"this kernel keeps its mappings in a form that bidrec does not know");
-	return NULL;
-}
-
 static struct error *map_bitmaps(struct hooks *hooks)
 {
 	void *words =
@@ -163,11 +120,27 @@ static struct error *map_bitmaps(struct hooks *hooks)
 	return NULL;
 }
 
+static void *run_probe(void *probe)
+{
+	return probe_kernel(probe);
+}
+
 static struct error *start(struct hooks *hooks, enum hook_set set,
 			   const struct ring_settings *settings, const int *cgroup_fds)
 {
-	TRY(load(hooks, set, settings));
-	TRY(run_start(hooks));
+	struct ring_probe probe;
+	pthread_t prober;
+	void *probe_error;
+
+	TRY(thread_start(&prober, run_probe, &probe));
+
+	struct error *error = load(hooks, set, settings);
+
+	pthread_join(prober, &probe_error);
+	TRY(error_first(error, probe_error));
+	hooks->state->kernel = probe.kernel;
+	hooks->state->kernel.reads_files &= !!settings->read_ids;
+	hooks->is_costly = probe.lock_hook_is_costly && set == HOOKS_TRACEPOINT;
 	TRY(bpf_ring_map(&hooks->ring, hooks->ring_fd));
 	TRY(map_bitmaps(hooks));
 	for (uint32_t i = 0; i < settings->cgroup_count; i++) {
@@ -250,7 +223,7 @@ size_t hooks_programs(const struct hooks *hooks, const int **fds)
 
 bool hooks_read_ids(const struct hooks *hooks)
 {
-	return hooks->state->reads_files;
+	return hooks->state->kernel.reads_files;
 }
 
 int hooks_filter_fd(const struct hooks *hooks)

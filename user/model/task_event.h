@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "build_id.h"
@@ -43,7 +44,8 @@ static inline uint32_t kernel_device(uint32_t major, uint32_t minor)
 /* A JIT maps its dump, often while it is still empty, only to say where it is. */
 static inline bool is_jitdump(const struct mapping *mapping)
 {
-	return mapping->has_file && !mapping->id.size && !fnmatch("*/jit-*.dump", mapping->path, 0);
+	return mapping->has_file && !mapping->id.size && strstr(mapping->path, "/jit-") &&
+	       !fnmatch("*/jit-*.dump", mapping->path, 0);
 }
 
 enum task_event_kind {

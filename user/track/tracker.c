@@ -148,6 +148,7 @@ void tracker_add_mapping(struct tracker *tracker, const struct task_event *event
 	waiting->retry_after = FIRST_RETRY;
 	memcpy(waiting->origins, origins, sizeof(waiting->origins));
 	DL_APPEND(tracker->waiting, waiting);
+	tracker->some_have_ids |= outcome_of(binary) != OUTCOME_PENDING;
 	if (++tracker->waiting_count >= MAX_WAITING)
 		tracker_settle(tracker, NEVER);
 }
@@ -307,9 +308,13 @@ static uint64_t advance_all(struct tracker *tracker, uint64_t drained, uint64_t 
 {
 	struct waiting *waiting, *following;
 	uint64_t due = resolver_advance(tracker->resolver, drained);
+	uint64_t before = TAKE(tracker->conclusions, resolver_conclusions(tracker->resolver));
 
+	if (!TAKE(tracker->some_have_ids, false) && before == tracker->conclusions)
+		return due;
 	DL_FOREACH_SAFE(tracker->waiting, waiting, following) {
 		if (!advance(tracker, waiting, now)) {
+			tracker->some_have_ids |= outcome_of(waiting->binary) != OUTCOME_PENDING;
 			due = waiting->retry_at > now ? MIN(due, waiting->retry_at) : due;
 			continue;
 		}

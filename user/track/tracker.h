@@ -21,6 +21,8 @@ struct tracker {
 	struct tracker_totals totals;
 	struct waiting *waiting;
 	size_t waiting_count;
+	bool some_have_ids; /* of those; the others can wait until the resolver has more to say */
+	uint64_t conclusions;
 	uint64_t unwritten; /* events that a full backlog refused */
 };
 

@@ -1,9 +1,10 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* What the loader runs once, in its own task, before it attaches anything. */
-#pragma once
-
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * What the loader runs once, in its own process, before it attaches anything. It shares nothing
+ * with the hooks, so that the kernel can verify both at once.
+ */
 #include "find_vma.h"
-#include "page_cache.h"
+#include "folio.h"
 
 #define GIGABYTE (1ULL << 30)
 #define MAX_GIGABYTES 65536
@@ -12,6 +13,8 @@ struct page_search {
 	__u64 position, contents[2]; /* of the probe */
 	__u64 near;		     /* where the search starts */
 	__u64 mm, pgd;
+	__u64 base;
+	__u32 page_shift, found;
 };
 
 /* 0, -1, 1, -2, 2... */
@@ -20,20 +23,20 @@ static __always_inline __s64 outwards(__u32 attempt)
 	return attempt % 2 ? -(__s64)(attempt / 2 + 1) : attempt / 2;
 }
 
-static __always_inline bool try_base(const struct page_search *search, __u64 base)
+static __always_inline bool try_base(struct page_search *search, __u64 base)
 {
 	__u64 at = base + search->position;
 
 	if (read_word(at) == search->contents[0] && read_word(at + 8) == search->contents[1]) {
-		state.page_base = base;
-		state.reads_files = true;
+		search->base = base;
+		search->found = true;
 	}
-	return state.reads_files;
+	return search->found;
 }
 
-static __always_inline __u64 pages_of_a_gigabyte(void)
+static __always_inline __u64 pages_of_a_gigabyte(const struct page_search *search)
 {
-	return (GIGABYTE >> settings.page_shift) * bpf_core_type_size(struct page);
+	return (GIGABYTE >> search->page_shift) * bpf_core_type_size(struct page);
 }
 
 /*
@@ -43,14 +46,18 @@ static __always_inline __u64 pages_of_a_gigabyte(void)
  */
 __attribute__((unused)) static long try_page_table(__u32 attempt, struct page_search *search)
 {
-	__u64 page = search->near + outwards(attempt) * pages_of_a_gigabyte(), words[8];
+	__u64 page = search->near + outwards(attempt) * pages_of_a_gigabyte(search), words[8];
 	__u64 found = 0;
 
 	if (bpf_probe_read_kernel(words, sizeof(words), (void *)page))
 		return 0;
 	for (int i = 0; i < 8; i++)
 		found |= ~((words[i] ^ search->mm) | -(words[i] ^ search->mm)) >> 63;
-	return loop_while(!found || !try_base(search, search->pgd - folio_position(page)));
+	return loop_while(
+		!found ||
+		!try_base(search,
+			  search->pgd - folio_position(page, bpf_core_type_size(struct page),
+						       search->page_shift)));
 }
 
 /* Elsewhere, the probe's contents can be at one place in each gigabyte. */
@@ -59,24 +66,29 @@ static long try_gigabyte(__u32 attempt, struct page_search *search)
 	return loop_while(!try_base(search, search->near + outwards(attempt) * GIGABYTE));
 }
 
-static __always_inline void find_page_base(const struct ring_probe *probe, __u64 folio)
+static __always_inline void find_page_base(struct ring_probe *probe, __u64 folio)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
 	struct mm_struct *mm = BPF_CORE_READ(task, mm);
-	struct page_search search = { .position = folio_position(folio),
+	struct page_search search = { .position =
+					      folio_position(folio, bpf_core_type_size(struct page),
+							     probe->page_shift),
+				      .page_shift = probe->page_shift,
 				      .contents = { probe->contents[0], probe->contents[1] },
 				      .mm = (__u64)mm };
 
 	bpf_core_read(&search.pgd, sizeof(search.pgd), &mm->pgd);
 #ifdef __TARGET_ARCH_x86_64
 	search.near =
-		folio - folio % pages_of_a_gigabyte() +
-		(search.pgd % GIGABYTE >> settings.page_shift) * bpf_core_type_size(struct page);
+		folio - folio % pages_of_a_gigabyte(&search) +
+		(search.pgd % GIGABYTE >> search.page_shift) * bpf_core_type_size(struct page);
 	bpf_loop(2 * MAX_GIGABYTES, try_page_table, &search, 0);
 #endif
 	search.near = search.pgd / GIGABYTE * GIGABYTE - search.position / GIGABYTE * GIGABYTE;
-	if (!state.reads_files && probe->may_read_any_memory)
+	if (!search.found && probe->may_read_any_memory)
 		bpf_loop(2 * MAX_GIGABYTES, try_gigabyte, &search, 0);
+	probe->kernel.page_base = search.base;
+	probe->kernel.reads_files = search.found;
 }
 
 /* Fails if this kernel's VMA tree is not as find_vma() expects. */
@@ -87,12 +99,18 @@ int start(struct ring_probe *probe)
 	struct pid *pid = BPF_CORE_READ((struct task_struct *)task, thread_pid);
 	struct vm_area_struct *vma = (void *)find_vma(address);
 	__u64 folio = find_folio((__u64)BPF_CORE_READ(vma, vm_file, f_mapping), 0);
-	__u32 number;
+	__u32 level = BPF_CORE_READ(pid, level), number;
+	__u64 namespace;
 
-	state.pid_level = BPF_CORE_READ(pid, level);
-	read_upid(pid, state.pid_level, &number, &state.pid_namespace);
+	read_upid(pid, level, &number, &namespace);
+	probe->kernel.pid_level = level;
+	probe->kernel.pid_namespace = namespace;
+	probe->kernel.page_size = bpf_core_type_size(struct page);
+	probe->kernel.uptodate_bit = bpf_core_enum_value(enum pageflags, PG_uptodate);
 	probe->lock_hook_is_costly = lock_tracepoints_have_path();
-	if (folio && settings.read_ids)
+	if (folio)
 		find_page_base(probe, folio);
 	return BPF_CORE_READ(vma, vm_start) != address;
 }
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";

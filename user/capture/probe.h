@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Runs bpf/start.bpf.c. */
+#pragma once
+
+#include "base/error.h"
+#include "ring.h"
+
+/* Fills in the answers. */
+MUST_CHECK struct error *probe_kernel(struct ring_probe *probe);
