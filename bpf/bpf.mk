@@ -16,7 +16,7 @@ $(O)/bpf/tools: FORCE
 
 $(O)/bpf/%.bpf.o: bpf/%.bpf.c $(O)/bpf/tools
 	$(call say,BPF,$<)
-	$(Q)mkdir -p $(@D) && $(CLANG) $(BPF_SOURCE_FLAGS) $(WARNINGS) -Wno-unused-parameter -O2 -g \
+	$(Q)mkdir -p $(@D) && $(CLANG) $(BPF_SOURCE_FLAGS) $(WARNINGS) -Wno-unused-parameter -Os -g \
 		-fno-unroll-loops -mcpu=v3 -fdebug-prefix-map=$(CURDIR)=. -MMD -MP -c -o $@ $<
 
 $(O)/bpf/%.skel.h: $(O)/bpf/%.bpf.o

@@ -139,15 +139,6 @@ static __always_inline bool lock_tracepoints_have_path(void)
 	return bpf_core_field_exists(struct trace_event_raw_mmap_lock, __data_loc_memcg_path);
 }
 
-static __always_inline void read_upid(struct pid *pid, __u32 level, __u32 *number, __u64 *namespace)
-{
-	struct upid *upid = (void *)pid + bpf_core_field_offset(struct pid, numbers) +
-			    (__u64)(level & 63) * bpf_core_type_size(struct upid);
-
-	bpf_core_read(number, sizeof(*number), &upid->nr);
-	bpf_core_read(namespace, sizeof(*namespace), &upid->ns);
-}
-
 /* The system call that the current task is in. */
 struct call {
 	enum {

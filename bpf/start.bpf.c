@@ -8,6 +8,7 @@
 
 #define GIGABYTE (1ULL << 30)
 #define MAX_GIGABYTES 65536
+#define PAGE_STRUCT_SIZE bpf_core_field_size(struct folio, page)
 
 struct page_search {
 	__u64 position, contents[2]; /* of the probe */
@@ -36,7 +37,7 @@ static __always_inline bool try_base(struct page_search *search, __u64 base)
 
 static __always_inline __u64 pages_of_a_gigabyte(const struct page_search *search)
 {
-	return (GIGABYTE >> search->page_shift) * bpf_core_type_size(struct page);
+	return (GIGABYTE >> search->page_shift) * PAGE_STRUCT_SIZE;
 }
 
 /*
@@ -53,11 +54,9 @@ __attribute__((unused)) static long try_page_table(__u32 attempt, struct page_se
 		return 0;
 	for (int i = 0; i < 8; i++)
 		found |= ~((words[i] ^ search->mm) | -(words[i] ^ search->mm)) >> 63;
-	return loop_while(
-		!found ||
-		!try_base(search,
-			  search->pgd - folio_position(page, bpf_core_type_size(struct page),
-						       search->page_shift)));
+	return loop_while(!found ||
+			  !try_base(search, search->pgd - folio_position(page, PAGE_STRUCT_SIZE,
+									 search->page_shift)));
 }
 
 /* Elsewhere, the probe's contents can be at one place in each gigabyte. */
@@ -70,18 +69,16 @@ static __always_inline void find_page_base(struct ring_probe *probe, __u64 folio
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
 	struct mm_struct *mm = BPF_CORE_READ(task, mm);
-	struct page_search search = { .position =
-					      folio_position(folio, bpf_core_type_size(struct page),
-							     probe->page_shift),
+	struct page_search search = { .position = folio_position(folio, PAGE_STRUCT_SIZE,
+								 probe->page_shift),
 				      .page_shift = probe->page_shift,
 				      .contents = { probe->contents[0], probe->contents[1] },
 				      .mm = (__u64)mm };
 
 	bpf_core_read(&search.pgd, sizeof(search.pgd), &mm->pgd);
 #ifdef __TARGET_ARCH_x86_64
-	search.near =
-		folio - folio % pages_of_a_gigabyte(&search) +
-		(search.pgd % GIGABYTE >> search.page_shift) * bpf_core_type_size(struct page);
+	search.near = folio - folio % pages_of_a_gigabyte(&search) +
+		      (search.pgd % GIGABYTE >> search.page_shift) * PAGE_STRUCT_SIZE;
 	bpf_loop(2 * MAX_GIGABYTES, try_page_table, &search, 0);
 #endif
 	search.near = search.pgd / GIGABYTE * GIGABYTE - search.position / GIGABYTE * GIGABYTE;
@@ -99,13 +96,16 @@ int start(struct ring_probe *probe)
 	struct pid *pid = BPF_CORE_READ((struct task_struct *)task, thread_pid);
 	struct vm_area_struct *vma = (void *)find_vma(address);
 	__u64 folio = find_folio((__u64)BPF_CORE_READ(vma, vm_file, f_mapping), 0);
-	__u32 level = BPF_CORE_READ(pid, level), number;
-	__u64 namespace;
+	__u32 level = BPF_CORE_READ(pid, level);
+	__u32 upid_at = bpf_core_field_offset(struct pid, numbers) +
+			level * bpf_core_type_size(struct upid);
 
-	read_upid(pid, level, &number, &namespace);
+	probe->kernel.pid_level_at = bpf_core_field_offset(struct pid, level);
+	probe->kernel.upid_at = upid_at;
 	probe->kernel.pid_level = level;
-	probe->kernel.pid_namespace = namespace;
-	probe->kernel.page_size = bpf_core_type_size(struct page);
+	probe->kernel.pid_namespace =
+		(__u64)BPF_CORE_READ((struct upid *)((void *)pid + upid_at), ns);
+	probe->kernel.page_size = PAGE_STRUCT_SIZE;
 	probe->kernel.uptodate_bit = bpf_core_enum_value(enum pageflags, PG_uptodate);
 	probe->lock_hook_is_costly = lock_tracepoints_have_path();
 	if (folio)

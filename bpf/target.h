@@ -25,14 +25,13 @@ struct {
 /* A task's number in the recorder's pid namespace, or 0 if it has none there. */
 __noinline __u32 nested_number(__u64 task_address)
 {
-	struct pid *pid = BPF_CORE_READ((struct task_struct *)task_address, thread_pid);
-	__u64 namespace;
-	__u32 number;
+	__u64 pid = (__u64)BPF_CORE_READ((struct task_struct *)task_address, thread_pid);
+	struct upid *upid = (void *)(pid + state.kernel.upid_at);
 
-	if (BPF_CORE_READ(pid, level) < state.kernel.pid_level)
+	if ((__u32)read_word(pid + state.kernel.pid_level_at) < state.kernel.pid_level ||
+	    (__u64)BPF_CORE_READ(upid, ns) != state.kernel.pid_namespace)
 		return 0;
-	read_upid(pid, state.kernel.pid_level, &number, &namespace);
-	return namespace == state.kernel.pid_namespace ? number : 0;
+	return BPF_CORE_READ(upid, nr);
 }
 
 static __always_inline __u32 thread_number(struct task_struct *task)

@@ -96,11 +96,12 @@ struct ring_settings {
 
 /* What start.bpf.c finds out. */
 struct kernel_facts {
-	__u64 pid_namespace; /* the recorder's */
-	__u64 page_base;     /* see folio.h */
-	__u32 reads_files;   /* whether that was found */
-	__u32 pid_level;     /* of that namespace */
-	__u32 page_size;     /* of a struct page */
+	__u64 pid_namespace;	     /* the recorder's */
+	__u64 page_base;	     /* see folio.h */
+	__u32 reads_files;	     /* whether that was found */
+	__u32 pid_level;	     /* of that namespace */
+	__u32 page_size;	     /* of a struct page */
+	__u32 pid_level_at, upid_at; /* in a struct pid: its level, and its entry for that one */
 	__u32 uptodate_bit;
 };
 
@@ -128,4 +129,4 @@ _Static_assert(sizeof(struct ring_mapping) == 88, "no padding");
 _Static_assert(sizeof(struct ring_elf_mapping) == 112, "no padding");
 _Static_assert(sizeof(struct ring_task) == 40, "no padding");
 _Static_assert(sizeof(struct ring_settings) == 16, "no padding");
-_Static_assert(sizeof(struct ring_state) == 64, "no padding");
+_Static_assert(sizeof(struct ring_state) == 72, "no padding");

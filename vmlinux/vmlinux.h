@@ -177,6 +177,7 @@ struct page {
 };
 
 struct folio {
+	struct page page;
 	struct address_space *mapping;
 	unsigned long index;
 };

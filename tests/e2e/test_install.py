@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import BIDREC, ROOT, SPIN, hottest, run
+from harness import BIDREC, ROOT, SPIN, hottest, run, skip
 
 pytestmark = [pytest.mark.host, pytest.mark.plain]
 COMMANDS = ["record", "list", "decompress", "compare", "doctor"]
@@ -55,6 +55,9 @@ def test_package(make):
 
 @pytest.mark.root
 def test_static_binary_in_an_empty_root(make):
+    archive = run("gcc", "-print-file-name=libelf.a").stdout.strip()
+    if re.findall(r"(\w) eu_search_tree_init", run("nm", archive).stdout) == ["U"]:
+        skip("this system's libelf.a is incomplete")
     elves.install("static", "root/program")
     shutil.copy(make("STATIC=1", "O=static") / "static/bidrec", "root")
     assert "statically" in run("root/bidrec", "--version").stdout

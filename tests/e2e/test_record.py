@@ -78,6 +78,12 @@ def test_attach_to_an_ancestor_leaves_the_recorder_out(source):
     assert not [m for m in mappings() if m.pid != -1 and m.path == str(BIDREC)]
 
 
+def test_programs_that_end_during_an_attach_are_no_loss(source):
+    target = start("sh", "-c", "while :; do /bin/true; done")
+    for _ in range(5):
+        assert not record("--duration=20ms", "-p", target.pid)["lost"]["unsampled_programs"]
+
+
 def test_duration_ends_a_command():
     assert record("--duration", "300 MS", SPIN, 1000000)["ended_by"] == "duration"
 

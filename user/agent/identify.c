@@ -5,10 +5,13 @@
 #include <sys/sysmacros.h>
 
 #include "agent/debug_files.h"
+#include "base/clock.h"
 #include "base/io.h"
 
 /* A larger binary that no store has yet is compared by its symbols alone, until it is sampled. */
 #define LARGEST_READ_WHOLE (8 * MIB)
+
+#define SETTLING_TIME (60 * SECOND)
 
 enum clash {
 	NO_CLASH,
@@ -129,12 +132,16 @@ static bool path_misleads(const char *path, const struct located *located)
 	return located->base || !same_inode(&status, &located->file.status);
 }
 
-/* Snapshots of btrfs share the kernel's numbers, and stat() then gives another device. */
+/*
+ * Snapshots of btrfs share the kernel's numbers, and stat() then gives another device. A file that
+ * was written lately may well be written again.
+ */
 static bool is_at_path(const struct request *request, const struct located *located)
 {
 	dev_t device = located->file.status.st_dev;
 
 	return kernel_device(major(device), minor(device)) == request->file.device &&
+	       timespec_ns(located->file.status.st_ctim) + SETTLING_TIME < request->time &&
 	       !path_misleads(request->path, located);
 }
 

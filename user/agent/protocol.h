@@ -49,7 +49,7 @@ struct reply {
 	struct file_sketch sketch;
 	uint64_t base; /* where the ELF file starts, inside the mapped one */
 	bool was_found;
-	bool is_at_path;	  /* for the recorder, with numbers that mean no other file */
+	bool is_at_path;	  /* since long, and with numbers that mean no other file */
 	bool path_misleads;	  /* the path is another file, or none, for the recorder */
 	bool if_not_mapped_again; /* it has changed, but not its contents if it is still that
 				     mapping */

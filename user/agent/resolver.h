@@ -2,15 +2,7 @@
 /* Gives each mapped file its id, and has it stored once a sample can need it. */
 #pragma once
 
-#include "agent/client.h"
-#include "agent/omissions.h"
-
-/* A comparison of a process's memory with a binary's text. */
-struct text_check {
-	struct call call;
-	bool pending;
-	struct range matched;
-};
+#include "agent/lookup.h"
 
 struct resolver;
 
@@ -29,10 +21,6 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 
 /* Stands for the map file of a process's JIT; NULL if there is no bundle to keep it in. */
 struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid);
-
-/* Asks whether the memory that `event` maps holds the text of `binary`, last mapped as `loaded`. */
-void resolver_compare(struct binary *binary, const struct range *loaded,
-		      const struct task_event *event, struct text_check *check);
 
 /*
  * Takes in the agent's answers. Every mapping up to `drained` has been passed to resolver_get().

@@ -10,24 +10,10 @@
 #include "perf/handover.h"
 #include "perf/installed.h"
 
-const struct command *const commands[] = {
+static const struct command *const commands[] = {
 	&record_command,  &list_command,   &decompress_command,
 	&compare_command, &doctor_command, NULL,
 };
-
-static const struct command *find_command(const char *word)
-{
-	const struct command *const *command = commands;
-
-	while (*command && strcmp(word, (*command)->name))
-		command++;
-	return *command;
-}
-
-bool is_command(const char *word)
-{
-	return find_command(word) || text_is_among(word, perf_commands);
-}
 
 static void consider(const char *word, const char *name, const char **nearest, size_t *distance)
 {
@@ -94,21 +80,21 @@ static struct error *run_own(const struct command *command, int argc, char **arg
 
 	memmove(argv + 2, argv + 1, (at - 1) * sizeof(*argv));
 	argv[1] = name;
-	return command->run(argc - 1, argv + 1, status);
+	return command->run(commands, argc - 1, argv + 1, status);
 }
 
 struct error *commands_run(int argc, char **argv, int *status)
 {
 	int at = skip_general_options(argc, argv);
 	const char *word = at < argc ? argv[at] : "", *meant;
-	const struct command *command = find_command(word);
+	const struct command *command = find_command(commands, word);
 
-	if (!strcmp(word, "help") && (command = find_command(argv[at + 1] ?: "record")))
-		return command->run(2, (char *[]){ argv[0], "--help", NULL }, status);
-	limit_file_capabilities(is_command(word) ? command : &record_command);
+	if (!strcmp(word, "help") && (command = find_command(commands, argv[at + 1] ?: "record")))
+		return command->run(commands, 2, (char *[]){ argv[0], "--help", NULL }, status);
+	limit_file_capabilities(is_command(commands, word) ? command : &record_command);
 	if (command)
 		return run_own(command, argc, argv, at, status);
-	if (is_command(word))
+	if (is_command(commands, word))
 		return hand_to_perf(argv, at, status);
 	if (*word && (meant = meant_command(word))) {
 		log_error("'%s' is neither a command nor a program; did you mean '%s'?", word,
@@ -116,5 +102,5 @@ struct error *commands_run(int argc, char **argv, int *status)
 		*status = EXIT_NOT_FOUND;
 		return NULL;
 	}
-	return record_command.run(argc, argv, status);
+	return record_command.run(commands, argc, argv, status);
 }

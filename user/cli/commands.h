@@ -14,9 +14,3 @@ extern const struct command doctor_command;
 
 /* Runs the command that the arguments name. `*status` may become the negative of a signal. */
 MUST_CHECK struct error *commands_run(int argc, char **argv, int *status);
-
-/* Whether this is a command of bidrec or of perf, and so no program unless -- comes before it. */
-bool is_command(const char *word);
-
-/* Ends with NULL. The first is the default. */
-extern const struct command *const commands[];

@@ -104,14 +104,14 @@ static void state_defaults(struct settings *settings)
 	words_add_all(shared, given.values);
 }
 
-static struct error *run(int argc, char **argv, int *status)
+static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
 	AUTO(free_settings)
 	struct settings settings = { { .trials.perf = "perf", .runs = DEFAULT_RUNS },
 				     record_defaults() };
 	int first;
 
-	(void)status;
+	(void)all, (void)status;
 	TRY(options_parse(&compare_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
 		return NULL;

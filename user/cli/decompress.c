@@ -14,13 +14,13 @@ static const struct option_spec options[] = {
 	{ "quiet", 'q', NULL, "print only errors", OPTION_FIELD(struct settings, quiet) },
 };
 
-static struct error *run(int argc, char **argv, int *status)
+static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
 	struct settings settings = { 0 };
 	uint64_t size;
 	int first;
 
-	(void)status;
+	(void)all, (void)status;
 	TRY(options_parse(&decompress_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
 		return NULL;

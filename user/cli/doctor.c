@@ -59,12 +59,13 @@ static void print_text(const struct diagnosis *diagnosis, const struct utsname *
 		printf("\nbidrec cannot record here; start with the first \"no\" above.\n");
 }
 
-static struct error *run(int argc, char **argv, int *status)
+static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
 	struct settings settings = { 0 };
 	struct utsname system;
 	int first;
 
+	(void)all;
 	TRY(options_parse(&doctor_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
 		return NULL;

@@ -142,12 +142,12 @@ static struct error *list_binaries(struct reader *reader, struct inventory *inve
 	return NULL;
 }
 
-static struct error *run(int argc, char **argv, int *status)
+static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
 	struct settings settings = { 0 };
 	int first;
 
-	(void)status;
+	(void)all, (void)status;
 	TRY(options_parse(&list_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
 		return NULL;

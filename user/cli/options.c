@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "perf/handover.h"
 
 #define FIRST_LONG_KEY 256
 #define HELP_COLUMN 32
@@ -42,13 +42,27 @@ static void print_help(const struct command *command)
 			print_option(&command->options[i]);
 	}
 	print_option(&(struct option_spec){ "help", 'h', .help = "show this text" });
-	if (command != commands[0])
-		return;
+}
+
+void print_commands(const struct command *const *all)
+{
 	printf("\nCommands (record is the default; each has its own --help, and there is "
 	       "--version):\n");
-	for (const struct command *const *other = commands; *other; other++)
+	for (const struct command *const *other = all; *other; other++)
 		printf("  %-12s%s\n", (*other)->name, (*other)->summary);
 	printf("perf's other commands, such as report, script and stat, are handed to perf.\n");
+}
+
+const struct command *find_command(const struct command *const *all, const char *word)
+{
+	while (*all && strcmp(word, (*all)->name))
+		all++;
+	return *all;
+}
+
+bool is_command(const struct command *const *all, const char *word)
+{
+	return find_command(all, word) || text_is_among(word, perf_commands);
 }
 
 static size_t spec_count(const struct command *command)

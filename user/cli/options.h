@@ -38,8 +38,8 @@ struct command {
 	const struct option_spec *options;
 	size_t option_count;
 	bool runs_command; /* options end at the first operand */
-	/* argv[0] is the subcommand's name. *status starts at 0. */
-	struct error *(*run)(int argc, char **argv, int *status);
+	/* argv[0] is the subcommand's name. *status starts at 0. `all` ends with NULL. */
+	struct error *(*run)(const struct command *const *all, int argc, char **argv, int *status);
 	/* Another command whose options this one takes too, and the function that gets them. */
 	const struct command *inherits;
 	struct error *(*take_inherited)(void *settings, const struct option_spec *,
@@ -54,3 +54,11 @@ MUST_CHECK struct error *option_apply(const struct option_spec *spec, void *sett
 
 MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
 				       void *settings, int *first_operand);
+
+const struct command *find_command(const struct command *const *all, const char *word);
+
+/* Whether this is a command of bidrec or of perf, and so no program unless -- comes before it. */
+bool is_command(const struct command *const *all, const char *word);
+
+/* The end of the default command's --help. */
+void print_commands(const struct command *const *all);

@@ -240,18 +240,20 @@ static struct error *complete(struct record_settings *settings)
 	return NULL;
 }
 
-static struct error *run(int argc, char **argv, int *status)
+static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
 	AUTO(record_settings_free) struct record_settings settings = record_defaults();
 	int first;
 
 	TRY(options_parse(&record_command, argc, argv, &settings, &first));
-	if (first == OPTIONS_ANSWERED)
+	if (first == OPTIONS_ANSWERED) {
+		print_commands(all);
 		return NULL;
+	}
 	/* The header's command line starts with the program, even before the word "record". */
 	settings.argv = argv[0] == program_invocation_name ? argv : argv - 1;
 	settings.command = first < argc ? argv + first : NULL;
-	if (settings.command && argv == settings.argv && is_command(argv[first]) &&
+	if (settings.command && argv == settings.argv && is_command(all, argv[first]) &&
 	    strcmp(argv[first - 1], "--"))
 		return error_new(
 			"'%s' is a command, and must come first; to record a program of that "

@@ -384,7 +384,7 @@ struct error *recording_start(struct recording *recording)
 	if (recording->sampler && !settings->starts_disabled &&
 	    recording->target.kind != TARGET_COMMAND)
 		sampler_enable(recording->sampler, ALL_EVENTS, true);
-	recording->started = clock_now();
+	recording->started = recording->reconciler.started = clock_now();
 	if (recording->child.pid) {
 		let_go_of_inherited();
 		TRY(child_release(&recording->child));

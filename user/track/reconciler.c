@@ -115,12 +115,14 @@ static void pass_to_sharers(struct tracker *tracker, struct process *process,
 		process_leave_sharers(process);
 }
 
-static void note_unsampled(struct reconciler *reconciler, struct process *process, uint32_t tid)
+static void note_unsampled(struct reconciler *reconciler, struct process *process,
+			   const struct task_event *event)
 {
-	const struct thread *thread = process_find_thread(process, tid);
+	const struct thread *thread = process_find_thread(process, event->tid);
 	struct unsampled *unsampled = &reconciler->unsampled;
 
-	if (!reconciler->events_follow_tasks || !TAKE(process->awaits_program, false))
+	if (!reconciler->events_follow_tasks || event->time < reconciler->started ||
+	    !TAKE(process->awaits_program, false))
 		return;
 	unsampled->count++;
 	for (size_t i = 0; thread && i < MAX_UNSAMPLED_NAMES; i++) {
@@ -137,7 +139,7 @@ static void take_mapping(struct reconciler *reconciler, const struct task_event 
 	struct process *process = processes_get(&tracker->processes, event->pid);
 
 	if (event->mapping.no_events)
-		note_unsampled(reconciler, process, event->tid);
+		note_unsampled(reconciler, process, event);
 	process->awaits_program = false;
 	process->known_at = MIN(process->known_at, event->time);
 	if (is_losing(reconciler, event->pid))
@@ -159,7 +161,7 @@ static void take_task_event(struct reconciler *reconciler, const struct task_eve
 
 	/* To side-band events, the kernel's taking them away looks like the end of the task. */
 	if (process && event->kind == TASK_EXIT && event->may_be_detached)
-		note_unsampled(reconciler, process, event->tid);
+		note_unsampled(reconciler, process, event);
 	tracker_take(reconciler->tracker, event);
 	process = processes_find(processes, event->pid);
 	if (process)

@@ -18,11 +18,12 @@ struct unsampled {
 	char names[MAX_UNSAMPLED_NAMES][16]; /* the first that differ */
 };
 
-/* Set the first four members; the rest starts zeroed. */
+/* Set the first five members; the rest starts zeroed. */
 struct reconciler {
 	struct tracker *tracker;
 	bool events_follow_tasks; /* the events are on tasks, not on CPUs */
 	const struct pids *only;  /* if children are not followed: the targets, sorted */
+	uint64_t started;	  /* before that, a task may have come and gone with no events */
 	bool processes_move_in;	  /* as into a cgroup */
 	struct loss loss;	  /* that of the current drain */
 	bool loss_has_begun;

@@ -261,8 +261,8 @@ static bool compare_origins(struct tracker *tracker, struct waiting *waiting)
 		if (!binary_is_elf(origin->binary))
 			continue;
 		if (!waiting->comparing)
-			resolver_compare(origin->binary, &origin->loaded, &waiting->event,
-					 &waiting->check);
+			binary_compare(origin->binary, &origin->loaded, &waiting->event,
+				       &waiting->check);
 		waiting->comparing = waiting->check.pending;
 		if (waiting->comparing)
 			return false;
