@@ -67,6 +67,12 @@ static __always_inline long loop_while(long goes_on)
 	return goes_on ? 0 : 1;
 }
 
+static __always_inline bool is_in_exec(struct task_struct *task)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): in libbpf's macro */
+	return BPF_CORE_READ_BITFIELD(task, in_execve);
+}
+
 /* One context serves all PMUs since bd2756811766 ("perf: Rewrite core context handling"). */
 static __always_inline bool has_perf_events(struct task_struct *task)
 {

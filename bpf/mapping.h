@@ -33,7 +33,7 @@ static __always_inline void describe_range(struct ring_mapping *mapping, struct 
 	mapping->head.flags = (flags & (RING_READ | RING_WRITE | RING_EXECUTE)) |
 			      (flags & VM_MAYSHARE) / VM_MAYSHARE * RING_SHARED |
 			      (flags & VM_HUGETLB) / VM_HUGETLB * RING_HUGETLB;
-	if (BPF_CORE_READ_BITFIELD(task, in_execve) && !has_perf_events(task))
+	if (is_in_exec(task) && !has_perf_events(task))
 		mapping->head.flags |= RING_NO_EVENTS;
 	mapping->start = READ(vma, vm_start);
 	mapping->end = READ(vma, vm_end);

@@ -33,8 +33,7 @@ int BPF_PROG(on_rename, struct task_struct *task, const char *comm)
 
 	if (!current_is_target())
 		return 0;
-	fill_head(&record.head, task,
-		  BPF_CORE_READ_BITFIELD(task, in_execve) ? RING_EXEC : RING_RENAME);
+	fill_head(&record.head, task, is_in_exec(task) ? RING_EXEC : RING_RENAME);
 	bpf_probe_read_kernel_str(record.comm, sizeof(record.comm), comm);
 	emit(&record, sizeof(record), false);
 	return 0;

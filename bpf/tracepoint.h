@@ -145,7 +145,7 @@ int BPF_PROG(on_store, const char *function, struct ma_state *write, unsigned lo
 		return 0;
 	}
 	/* A call splits its neighbours first and stores its own work last, but for these three. */
-	if (call.kind == CALL_OTHER && !BPF_CORE_READ_BITFIELD(task, in_execve))
+	if (call.kind == CALL_OTHER && !is_in_exec(task))
 		forget(stores);
 	if (wanted)
 		remember(stores, write->index);

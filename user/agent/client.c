@@ -288,7 +288,7 @@ static bool blame_stores(struct client *client)
 		struct store_state *store = &client->state->stores[role];
 
 		if (store->users && !store->stalled)
-			found = store->stalled = true;
+			store->stalled = found = true;
 	}
 	return found;
 }

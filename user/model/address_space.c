@@ -13,6 +13,9 @@ struct region_node {
 	char path[]; /* unless the region's binary has it */
 };
 
+/* Its height bounds the recursion, and the analyser cannot tell that a height implies a child. */
+/* NOLINTBEGIN(misc-no-recursion,clang-analyzer-core.NullDereference) */
+
 static struct region_node *new_node(const struct region *region)
 {
 	size_t own_path = region->binary ? 0 : strlen(region->mapping.path) + 1;
@@ -230,3 +233,5 @@ void address_space_visit(const struct address_space *space,
 {
 	visit_tree(space->root, visit, context);
 }
+
+/* NOLINTEND(misc-no-recursion,clang-analyzer-core.NullDereference) */

@@ -58,7 +58,7 @@ static bool is_one_of(const struct handover *handover, const char *const *names)
 static size_t find_value(const struct words *words, const char *letter, const char *name,
 			 size_t *offset)
 {
-	for (size_t i = 1; i < words->count && strcmp(words->values[i], "--"); i++) {
+	for (size_t i = 1; words->values[i] && strcmp(words->values[i], "--"); i++) {
 		const char *word = words->values[i];
 
 		*offset = 0;

@@ -123,3 +123,12 @@ void container_end_features(struct buffer *out)
 	add_record_header(out, RECORD_FEATURE, sizeof(uint64_t));
 	buffer_add_u64(out, FEATURE_END);
 }
+
+void features_add_string(struct buffer *out, const char *text)
+{
+	size_t length = strlen(text), padded = roundup(length + 1, FEATURE_STRING_ALIGN);
+
+	buffer_add_u32(out, padded);
+	buffer_add(out, text, length);
+	buffer_add_zeros(out, padded - length);
+}

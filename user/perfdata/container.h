@@ -39,3 +39,5 @@ void container_feature_records(const struct features *features, struct buffer *o
 
 /* Adds the empty feature that tells perf that a pipe has no more. */
 void container_end_features(struct buffer *out);
+
+void features_add_string(struct buffer *out, const char *text);

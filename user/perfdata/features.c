@@ -8,15 +8,6 @@
 #include "base/clock.h"
 #include "perfdata/compress.h"
 
-void features_add_string(struct buffer *out, const char *text)
-{
-	size_t length = strlen(text), padded = roundup(length + 1, FEATURE_STRING_ALIGN);
-
-	buffer_add_u32(out, padded);
-	buffer_add(out, text, length);
-	buffer_add_zeros(out, padded - length);
-}
-
 static void describe_machine(struct features *features)
 {
 	struct utsname names;

@@ -11,7 +11,5 @@ void features_describe(struct features *features, const struct event_list *event
 /* Their kind, their topology and what their PMU can do. */
 void features_describe_cpus(struct features *features);
 
-void features_add_string(struct buffer *out, const char *text);
-
 void features_set_compression(struct features *features, int level, uint32_t ratio);
 void features_set_sample_time(struct features *features, uint64_t first, uint64_t last);
