@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (SLOWNESS, SPIN, STEPS, WORKLOADS, attach, finish, hot_names, mappings, pause,
-                     record, record_late, recorder, run, samples, start_paused, start_recorder,
-                     symbols)
+from harness import (SPIN, STEPS, WORKLOADS, attach, finish, hot_names, mappings, pause,
+                     record, record_late, recorder, run, samples, start_paused, start_recorder)
 
 pytestmark = pytest.mark.usefixtures("source")
 A, B = f"load={WORKLOADS}/liba.so", f"load={WORKLOADS}/libb.so"
@@ -36,8 +35,12 @@ def test_the_program_itself_keeps_its_names_in_a_gap():
 
 
 def test_a_process_that_lost_nothing_keeps_its_names(source):
-    record_late(A, "fork=300", OVERFLOW, "shell=sleep 0.4", options=ONE_RING)
-    assert symbols(quiet=False)["hot_liba"] > (280 if source == "bpf" and SLOWNESS == 1 else 0)
+    """The child outlasts the overflow, or its exit would be a loss of its own."""
+    record_late(A, "fork=100000", OVERFLOW, "pause", options=ONE_RING)
+    found = samples(quiet=False)
+    child, = {sample.pid for sample in found if sample.symbol == "hot_liba"}
+    assert source == "sideband" or "[lost]" not in {s.dso for s in found if s.pid == child}
+    assert sum(sample.symbol == "hot_liba" for sample in found) > 50
 
 
 @pytest.mark.root

@@ -32,7 +32,7 @@ def test_killed_at_a_random_moment(seed):
     dice = random.Random(seed)
     options = dice.choice([[], ["-g"], HEAVY, ["--call-graph", "dwarf"], ["--mmap-flush", "1"]])
     process = start_recorder(*options, SPIN, 100000)
-    wait_for(lambda: last_sample_time())
+    wait_for(lambda: "hot_spin" in symbols())
     time.sleep(dice.uniform(0, 1.1))
     process.kill()
     killed = time.monotonic()

@@ -69,7 +69,7 @@ static bool try_path(struct search *search, acceptance *accepts, char *path)
 	struct symbol_files *files = search->files;
 	struct open_file *file = accepts == has_dwz_id ? &files->dwz : &files->debug;
 	const char *roots[] = { search->root, "" };
-	AUTO_FREE char *owned = path;
+	AUTO_FREE char *owned __attribute__((unused)) = path;
 
 	for (size_t i = !search->root; i < ARRAY_SIZE(roots); i++) {
 		AUTO_FREE char *whole = format("%s%s", roots[i], path);

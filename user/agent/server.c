@@ -18,6 +18,9 @@
  */
 #define SLOW_QUEUE (1ULL << 32)
 
+/* Thousands of data mappings must not keep a program waiting that is about to be deleted. */
+#define DATA_QUEUE (SLOW_QUEUE << 1)
+
 /* None of these opens a file that its permissions deny. They reach map_files, and clone mounts. */
 #define KEPT_CAPABILITIES                                                                          \
 	(CAPABILITY(CAP_CHECKPOINT_RESTORE) | CAPABILITY(CAP_SYS_ADMIN) |                          \
@@ -178,13 +181,15 @@ static void run_task(struct job *job)
 static void accept_request(struct agent *agent, const struct request *request, size_t size)
 {
 	struct task *task = NEW(struct task);
+	bool is_data = request->operation == OP_IDENTIFY && !request->executable && !request->stage;
 
 	*task = (struct task){ .job.run = run_task,
 			       .agent = agent,
 			       .step = begin,
 			       .request = memcpy(must(malloc(size)), request, size) };
 	/* A request that is dropped here is one that the recorder times out. */
-	if (!workqueue_add(agent->workqueue, request_queue(request), &task->job))
+	if (!workqueue_add(agent->workqueue, request_queue(request) | (is_data ? DATA_QUEUE : 0),
+			   &task->job))
 		free_task(task);
 }
 

@@ -17,6 +17,7 @@
 #define SHORTEST_REST MILLISECOND
 #define LONGEST_NAP (32 * MILLISECOND)
 #define LONGEST_POLL (8 * MILLISECOND)
+#define POLL_SHARE 64 /* a poll waits this part of the time since the last new file */
 #define LONGEST_REST (250 * MILLISECOND)
 
 struct source {
@@ -32,7 +33,7 @@ struct source {
 	uint64_t lost_reported, rings_read;
 
 	bool woken, napping, polls;
-	uint64_t nap, rest;
+	uint64_t nap, rest, last_work;
 };
 
 const char *source_kind_name(enum source_kind kind)
@@ -162,6 +163,7 @@ struct error *source_create(const struct source_settings *settings, struct targe
 	struct error *error = start(source, settings, target);
 
 	source->rest = LONGEST_REST;
+	source->last_work = clock_now();
 	source->polls = !source->hooks && settings->read_ids;
 	if (error)
 		source_destroy(source);
@@ -291,11 +293,14 @@ uint64_t source_rest(struct source *source, bool found_work)
 {
 	source->rest = found_work ? 2 * SHORTEST_REST : MIN(2 * source->rest, LONGEST_REST);
 	source->napping = source->woken;
-	if (found_work)
+	if (found_work) {
 		source->nap = 0;
+		source->last_work = clock_now();
+	}
 	/* To be woken for each side-band record would cost the target an interrupt each time. */
 	if (source->polls)
-		return MIN(source->rest / 2, LONGEST_POLL);
+		return MIN(MAX((clock_now() - source->last_work) / POLL_SHARE, SHORTEST_REST),
+			   LONGEST_POLL);
 	if (!source->woken)
 		return source->rest;
 	source->nap = MIN(2 * source->nap ?: SHORTEST_REST, LONGEST_NAP);
