@@ -141,7 +141,7 @@ static bool is_at_path(const struct request *request, const struct located *loca
 	dev_t device = located->file.status.st_dev;
 
 	return kernel_device(major(device), minor(device)) == request->file.device &&
-	       timespec_ns(located->file.status.st_ctim) + SETTLING_TIME < request->time &&
+	       timespec_ns(located->file.status.st_mtim) + SETTLING_TIME < request->time &&
 	       !path_misleads(request->path, located);
 }
 

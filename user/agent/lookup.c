@@ -13,7 +13,7 @@
  * path this often. From then on, one look serves all that map it within this time.
  */
 #define FINDINGS_TO_SHARE 8
-#define SHARING_TIME (100 * MILLISECOND)
+#define SHARING_TIME (250 * MILLISECOND)
 
 static bool fills(const struct lookups *all, enum store_role role)
 {
