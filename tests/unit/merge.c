@@ -105,7 +105,7 @@ static void run_round(struct machine *machine, bool is_last)
 	memmove(machine->events, machine->events + taken,
 		machine->event_count * sizeof(*machine->events));
 	merge_advance(&machine->merge, cut);
-	readers_move(machine->readers);
+	readers_move(machine->readers, 0);
 	writer_end_round(machine->writer);
 }
 

@@ -16,7 +16,7 @@
 #define MAX_SEARCHES 4
 #define SHORTEST_REST MILLISECOND
 #define LONGEST_NAP (32 * MILLISECOND)
-#define LONGEST_POLL (8 * MILLISECOND)
+#define LONGEST_POLL (12 * MILLISECOND)
 #define POLL_SHARE 64 /* a poll waits this part of the time since the last new file */
 #define LONGEST_REST (250 * MILLISECOND)
 

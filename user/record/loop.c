@@ -101,7 +101,7 @@ static void run_round(struct loop *loop, bool is_last)
 
 	loop->cut = clock_now();
 	drain(loop, is_last);
-	readers_move(recording->readers);
+	readers_move(recording->readers, is_last ? 0 : recording->settings->flush_size / 4);
 	make_up_for_losses(loop, is_last);
 	reconciler_adopt(&recording->reconciler, recording->has_proc);
 	if (recording->has_proc)
@@ -127,9 +127,10 @@ static void show_status(const struct loop *loop)
 static void checkpoint(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
+	uint64_t waiting = tracker_oldest_waiting(&recording->tracker);
 
-	if (MIN(MIN(tracker_oldest_waiting(&recording->tracker), loop->lost_since), loop->drained) >
-	    loop->round_ended) {
+	readers_move(recording->readers, 0);
+	if (MIN(MIN(waiting, loop->lost_since), loop->drained) > loop->round_ended) {
 		writer_end_round(recording->writer);
 		loop->round_ended = loop->cut;
 	}
@@ -157,6 +158,7 @@ static void rotate_if_due(struct loop *loop)
 		loop->due = 0;
 		return;
 	}
+	readers_move(recording->readers, 0);
 	writer_rotate(recording->writer);
 	tracker_replay(&recording->tracker, TIME_BEFORE);
 	writer_begin_body(recording->writer);

@@ -29,11 +29,11 @@ struct ring_reader {
 	bool must_flush, must_stop;
 };
 
-/* What has been taken from one ring in this round. */
+/* What has been taken from one ring, and not yet moved. */
 struct taken {
 	struct ring_reader *reader;
 	struct buffer spans;
-	uint64_t end;
+	uint64_t moved, end; /* the positions before and after those */
 };
 
 struct readers {
@@ -160,8 +160,10 @@ void readers_destroy(struct readers *readers)
 		buffer_free(&readers->all[i].to_move);
 		buffer_free(&readers->all[i].moved);
 	}
-	for (size_t i = 0; i < readers->settings.ring_count; i++)
+	for (size_t i = 0; i < readers->settings.ring_count; i++) {
+		free_spans(&readers->taken[i].spans);
 		buffer_free(&readers->taken[i].spans);
+	}
 	free(readers->all);
 	free(readers->taken);
 	free(readers->samples);
@@ -224,13 +226,17 @@ static void hand_over(struct ring_reader *reader, struct buffer *spans)
 }
 
 /* Ring by ring, since a sample is most like the one before it on its CPU. */
-void readers_move(struct readers *readers)
+void readers_move(struct readers *readers, size_t least)
 {
 	for (size_t i = 0; i < readers->settings.ring_count; i++) {
+		const struct ring *ring = &readers->settings.rings[i];
 		struct taken *taken = &readers->taken[i];
 
+		if (ring->position - taken->moved < MIN(least, ring->size / 8))
+			continue;
+		taken->moved = ring->position;
 		/* An empty span frees the room of records that were left out. */
-		if (taken->end != readers->settings.rings[i].position)
+		if (taken->end != ring->position)
 			add_bytes(readers, i, 0, NULL);
 		if (!taken->reader->running) {
 			move_spans(taken->reader, &taken->spans);

@@ -32,8 +32,11 @@ void readers_take_sample(struct readers *readers, size_t ring, const struct samp
 void readers_take_record(struct readers *readers, size_t ring,
 			 const struct perf_event_header *record);
 
-/* Has all that was taken moved, and its room in the rings freed. */
-void readers_move(struct readers *readers);
+/*
+ * Has what was taken moved, and its room in the rings freed. Small batches find zstd's tables cold,
+ * so a ring with less than `least` bytes may wait, as long as it has room.
+ */
+void readers_move(struct readers *readers, size_t least);
 
 /* Has the threads flush their streams. */
 void readers_flush(struct readers *readers);
