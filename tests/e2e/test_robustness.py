@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from harness import (BIDREC, SANITIZED, SPIN, STEPS, WORKLOADS, agent_of, attach, build_id,
-                     children, finish, hot_names, hottest, mappings, pause, perf, record, recorder,
-                     release, run, samples, start, start_paused, start_recorder, stop, summary,
-                     symbols, wait_for)
+                     children, finish, hottest, mappings, pause, perf, record, recorder, release,
+                     run, samples, start, start_paused, start_recorder, stop, summary, symbols,
+                     wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 KILLS = int(os.environ.get("BIDREC_TEST_KILLS", 12))
@@ -252,7 +252,8 @@ def test_a_reused_pid_is_not_the_target():
         echo $((first - 1)) >/proc/sys/kernel/ns_last_pid
         {SPIN} & [ $! = $first ] && wait $! && kill $recorder && wait $recorder"""
     run("unshare", "--pid", "--fork", "--mount-proc", "sh", "-c", script, "-", *recorder())
-    assert hot_names() == {"alpha"} and str(SPIN) not in {m.path for m in mappings()}
+    assert sum(sample.dso.endswith("/alpha") for sample in samples()) > 100
+    assert "hot_spin" not in symbols() and str(SPIN) not in {m.path for m in mappings()}
 
 
 def usage(pid):

@@ -179,6 +179,7 @@ void processes_insert(struct processes *processes, struct process *process,
 		      const struct region *region)
 {
 	address_space_insert(&process->space, region);
+	processes->insertions++;
 	if (process->sampled)
 		keep_region(&(struct keeping){ processes, process }, region);
 	processes->some_overgrown |= process_is_overgrown(process);

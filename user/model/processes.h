@@ -45,6 +45,7 @@ struct process {
 /* A zeroed one is ready. */
 struct processes {
 	struct process *table;
+	uint64_t insertions; /* of regions, in all */
 	bool some_overgrown;
 
 	/* If set, gives what stands for the map file of a sampled process's JIT, or NULL. */

@@ -17,6 +17,8 @@
 /* For the ids that a file still needs, a rotation holds up the rings this long, and tries again. */
 #define ROTATION_WAIT (10 * MILLISECOND)
 
+#define MOST_HELD_REGIONS 2048
+
 struct loop {
 	struct recording *recording;
 	struct merge merge;
@@ -26,6 +28,7 @@ struct loop {
 	uint64_t round_ended, checkpoint;
 	uint64_t lost_since, next_resync; /* lost_since is NEVER if no resync is owed */
 	uint64_t next_rotation, end;
+	uint64_t insertions_at_move;
 	bool rotation_asked;
 	size_t toggles_done;
 };
@@ -94,6 +97,18 @@ static void make_up_for_losses(struct loop *loop, bool is_last)
 	loop->next_resync = start + RESYNC_DUTY * (clock_now() - start);
 }
 
+/* Samples that wait hold on to the regions that were replaced since. */
+static void move_samples(struct loop *loop, bool is_last)
+{
+	const struct recording *recording = loop->recording;
+	uint64_t insertions = recording->tracker.processes.insertions;
+	bool all = is_last || insertions - loop->insertions_at_move >= MOST_HELD_REGIONS;
+
+	readers_move(recording->readers, all ? 0 : recording->settings->flush_size / 4);
+	if (all)
+		loop->insertions_at_move = insertions;
+}
+
 static void run_round(struct loop *loop, bool is_last)
 {
 	struct recording *recording = loop->recording;
@@ -101,7 +116,7 @@ static void run_round(struct loop *loop, bool is_last)
 
 	loop->cut = clock_now();
 	drain(loop, is_last);
-	readers_move(recording->readers, is_last ? 0 : recording->settings->flush_size / 4);
+	move_samples(loop, is_last);
 	make_up_for_losses(loop, is_last);
 	reconciler_adopt(&recording->reconciler, recording->has_proc);
 	if (recording->has_proc)
