@@ -65,7 +65,7 @@ def sysctl():
             pytest.skip(f"needs {name} at {value}; make test-vm covers it")
 
     yield require
-    for path, text in before.items():
+    for path, text in reversed(before.items()):
         path.write_text(text)
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIDREC, ROOT, SPIN, WORKLOADS, as_nobody, hottest, record, run, summary
+from harness import (BIDREC, ROOT, SPIN, WORKLOADS, as_nobody, hottest, nobodys_words, record, run,
+                     summary)
 
 
 @pytest.mark.root
@@ -15,9 +16,9 @@ from harness import BIDREC, ROOT, SPIN, WORKLOADS, as_nobody, hottest, record, r
 @pytest.mark.parametrize("kibibytes", [0, 64, 8192])
 @pytest.mark.parametrize("stacks", ["-g", "--call-graph=dwarf"])
 def test_stacks_without_root_under_a_memlock_limit(public, ordinary_rights, kibibytes, stacks):
-    limited = ["prlimit", f"--memlock={kibibytes << 10}", "./bidrec"]
-    as_nobody(*limited, "doctor")
-    as_nobody(*limited, stacks, "--", "./spin")
+    limited = ["prlimit", f"--memlock={kibibytes << 10}", *nobodys_words(), "./bidrec"]
+    run(*limited, "doctor")
+    run(*limited, stacks, "--", "./spin")
     text = as_nobody("perf", "script", "-i", "perf.data", "-F", "ip,sym").stdout
     assert re.search(r"hot_spin\n(.+\n)+.* main\n", text)
 
