@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """Decides which tests can run here, and prints the closing line."""
+import fcntl
 import os
 import shutil
 import tempfile
@@ -78,7 +79,10 @@ def source(request, monkeypatch):
 
 @pytest.fixture
 def public(scratch, monkeypatch):
-    """Moves to a folder of nobody's, with bidrec and a program in it."""
+    """Moves to a folder of nobody's, with bidrec and a program in it. Such tests take turns, since
+    a user's recorders share one limit on locked memory."""
+    turn = open(__file__)
+    fcntl.flock(turn, fcntl.LOCK_EX)
     folder = Path(tempfile.mkdtemp(prefix="bidrec-test-", dir="/var/tmp"))
     for program in (harness.BIDREC, harness.SPIN):
         shutil.copy(program, folder)
@@ -87,6 +91,7 @@ def public(scratch, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     yield folder
     shutil.rmtree(folder)
+    turn.close()
 
 
 @pytest.fixture
