@@ -17,6 +17,7 @@
 /* Reading /proc/locks waits for an RCU grace period, so a few descriptors are looked at instead. */
 #define FEW_DESCRIPTORS 64
 
+#define PROC "/proc/"
 #define GLANCE (STATX_TYPE | STATX_INO | STATX_SIZE | STATX_MNT_ID)
 
 /* It asks the file system nothing, and so cannot wait for one. */
@@ -44,18 +45,21 @@ static int clone_mount(int folder, const char *path)
 			    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH);
 }
 
-/* It shares the agent's descriptors, and may make nothing but system calls. */
-static __attribute__((noreturn)) void clone_as_child(const char *path, int mounts, int users,
+/*
+ * It shares the agent's descriptors, and may make nothing but system calls. One call both finds the
+ * mount and clones it, so that it is not held while this process waits for a CPU.
+ */
+static __attribute__((noreturn)) void clone_as_child(const char *below_proc, int mounts, int users,
 						     int result)
 {
-	int handle = (int)syscall(SYS_openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
+	int proc = (int)syscall(SYS_openat, AT_FDCWD, PROC, O_PATH | O_CLOEXEC);
 
 	if (syscall(SYS_setns, mounts, CLONE_NEWNS) && !syscall(SYS_setns, users, CLONE_NEWUSER))
 		syscall(SYS_setns, mounts, CLONE_NEWNS);
 
-	int clone = clone_mount(handle, "");
+	int clone = clone_mount(proc, below_proc);
 
-	syscall(SYS_close, handle);
+	syscall(SYS_close, proc);
 
 	bool failed = syscall(SYS_dup3, clone, result, O_CLOEXEC) < 0;
 
@@ -72,8 +76,8 @@ static int clone_foreign_mount(pid_t pid, const char *path)
 	struct stat theirs, ours;
 	int status;
 
-	if (fstat(mounts, &theirs) || stat("/proc/self/ns/mnt", &ours) ||
-	    same_inode(&theirs, &ours))
+	if (!text_starts_with(path, PROC) || fstat(mounts, &theirs) ||
+	    stat("/proc/self/ns/mnt", &ours) || same_inode(&theirs, &ours))
 		return -1;
 
 	AUTO_CLOSE int users = ioctl(mounts, NS_GET_USERNS);
@@ -81,7 +85,7 @@ static int clone_foreign_mount(pid_t pid, const char *path)
 	pid_t child = result < 0 ? -1 : (pid_t)syscall(SYS_clone, CLONE_FILES, 0, 0, 0, 0);
 
 	if (!child)
-		clone_as_child(path, mounts, users, result);
+		clone_as_child(path + strlen(PROC), mounts, users, result);
 	if (child < 0 || waitpid(child, &status, __WCLONE) != child || status)
 		return -1;
 	return TAKE_FD(result);
