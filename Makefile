@@ -24,7 +24,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBIDREC_VERSION='"$(VERSION)"' -DBIDRE
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fstack-protector-strong \
 	$(CPPFLAGS) $(CFLAGS)
 LINK = $(COMPILE) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
-LIBS := -lelf -ljson-c $(if $(filter 1,$(ZSTD) $(STATIC)),-lzstd) -llzma -lz -lm
+LIBS := -ldw -lelf -ljson-c $(if $(filter 1,$(ZSTD) $(STATIC)),-lzstd) $(if $(filter 1,$(STATIC)),-lbz2) -llzma -lz -lm
 
 SOURCES := $(filter-out user/perfdata/compress$(if $(filter 1,$(ZSTD)),_none).c,$(wildcard user/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)

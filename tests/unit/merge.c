@@ -16,7 +16,7 @@
 #define STEPS 100
 #define PID 7
 
-struct machine {
+struct rig {
 	struct ring rings[RINGS];
 	struct perf_event_mmap_page controls[RINGS];
 	uint8_t data[RINGS][RING_SIZE];
@@ -32,12 +32,12 @@ struct machine {
 };
 
 /* The two events differ in their layouts and sizes. A sample's address says what it should meet. */
-static void make_sample(struct machine *machine)
+static void make_sample(struct rig *rig)
 {
-	struct ring *ring = &machine->rings[random() % RINGS];
+	struct ring *ring = &rig->rings[random() % RINGS];
 	const uint64_t thread = (uint64_t)PID << 32 | PID;
-	uint64_t first[] = { 0, 11, machine->generation, thread, machine->time };
-	uint64_t second[] = { 0, 22, machine->generation, thread, machine->time, 0, 1 };
+	uint64_t first[] = { 0, 11, rig->generation, thread, rig->time };
+	uint64_t second[] = { 0, 22, rig->generation, thread, rig->time, 0, 1 };
 	bool is_first = random() % 2;
 	uint64_t *words = is_first ? first : second;
 	size_t size = is_first ? sizeof(first) : sizeof(second);
@@ -50,66 +50,65 @@ static void make_sample(struct machine *machine)
 		usleep(100);
 	for (size_t i = 0; i < size / 8; i++, ring->control->data_head += 8)
 		memcpy(ring->data + ring->control->data_head % RING_SIZE, &words[i], 8);
-	machine->samples_made++;
+	rig->samples_made++;
 }
 
-static void make_mapping(struct machine *machine)
+static void make_mapping(struct rig *rig)
 {
-	machine->events[machine->event_count++] =
-		(struct task_event){ TASK_MAPPING, PID, PID, machine->time,
-				     .mapping = { 0x1000, 0x2000, ++machine->generation, PROT_EXEC,
+	rig->events[rig->event_count++] =
+		(struct task_event){ TASK_MAPPING, PID, PID, rig->time,
+				     .mapping = { 0x1000, 0x2000, ++rig->generation, PROT_EXEC,
 						  .path = ANONYMOUS_NAME } };
 }
 
 static void take_event(void *context, const struct task_event *event)
 {
-	struct machine *machine = context;
+	struct rig *rig = context;
 
-	processes_insert(&machine->processes, processes_get(&machine->processes, event->pid),
+	processes_insert(&rig->processes, processes_get(&rig->processes, event->pid),
 			 &(struct region){ event->mapping });
-	if (machine->writer)
-		writer_add_task_event(machine->writer, event);
+	if (rig->writer)
+		writer_add_task_event(rig->writer, event);
 }
 
 static void take_sample(void *context, const struct sample *sample)
 {
-	struct machine *machine = context;
-	const struct process *process = processes_take_sample(&machine->processes, sample);
+	struct rig *rig = context;
+	const struct process *process = processes_take_sample(&rig->processes, sample);
 	const struct region *region =
 		process ? address_space_find(&process->space, 0x1000, 0x1001) : NULL;
 
 	assert_int_equal(region ? region->mapping.offset : 0, sample->address);
 	assert_int_equal(sample->event, sample->record->size > 40);
-	machine->samples_met++;
-	if (machine->readers)
-		readers_take_sample(machine->readers, machine->merge.current, sample,
+	rig->samples_met++;
+	if (rig->readers)
+		readers_take_sample(rig->readers, rig->merge.current, sample,
 				    process ? &process->space : NULL);
 }
 
 /* The cut falls among what has been made, and the rest stays for the next round. */
-static void run_round(struct machine *machine, bool is_last)
+static void run_round(struct rig *rig, bool is_last)
 {
 	size_t taken = 0;
 
 	for (int step = 0; step < STEPS / 2; step++) {
-		machine->time++;
-		(random() % 5 ? make_sample : make_mapping)(machine);
+		rig->time++;
+		(random() % 5 ? make_sample : make_mapping)(rig);
 	}
 
-	uint64_t cut = is_last ? machine->time + 1 : machine->time - random() % (STEPS / 2);
+	uint64_t cut = is_last ? rig->time + 1 : rig->time - random() % (STEPS / 2);
 
-	merge_begin(&machine->merge);
-	for (; taken < machine->event_count && machine->events[taken].time <= cut; taken++)
-		merge_take(&machine->merge, &machine->events[taken]);
-	machine->event_count -= taken;
-	memmove(machine->events, machine->events + taken,
-		machine->event_count * sizeof(*machine->events));
-	merge_advance(&machine->merge, cut);
-	readers_move(machine->readers, 0);
-	writer_end_round(machine->writer);
+	merge_begin(&rig->merge);
+	for (; taken < rig->event_count && rig->events[taken].time <= cut; taken++)
+		merge_take(&rig->merge, &rig->events[taken]);
+	rig->event_count -= taken;
+	memmove(rig->events, rig->events + taken, rig->event_count * sizeof(*rig->events));
+	merge_advance(&rig->merge, cut);
+	readers_move(rig->readers, 0);
+	writer_end_round(rig->writer);
 }
 
-static void record(struct machine *machine, const char *path, const struct thread_plan *plan)
+static void record(struct rig *rig, const char *path, const struct thread_plan *plan)
 {
 	const uint64_t type =
 		PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
@@ -126,8 +125,10 @@ static void record(struct machine *machine, const char *path, const struct threa
 	};
 	const struct event_list events = { both, 2 };
 	AUTO(codec_free) struct codec codec;
+	struct stack_context stacks;
 
 	codec_init(&codec, &events);
+	stack_context_init(&stacks, &events, &codec);
 	succeeds(writer_create(&(struct writer_settings){ .path = path,
 							  .events = &events,
 							  .argv = (char *[]){ "test", NULL },
@@ -136,46 +137,44 @@ static void record(struct machine *machine, const char *path, const struct threa
 							  .backlog_limit = GIB,
 							  .sample_streams = plan->count,
 							  .codec = &codec },
-			       &machine->writer));
-	writer_publish(machine->writer);
+			       &rig->writer));
+	writer_publish(rig->writer);
 	succeeds(readers_create(
-		&(struct readers_settings){ plan, &codec, machine->rings, RINGS, machine->writer },
-		&machine->readers));
-	machine->merge = (struct merge){
-		&codec, machine->rings, RINGS, { take_event, take_sample, machine }
-	};
+		&(struct readers_settings){ plan, &stacks, rig->rings, RINGS, rig->writer },
+		&rig->readers));
+	rig->merge = (struct merge){ &codec, rig->rings, RINGS, { take_event, take_sample, rig } };
 	for (int round = 1; round <= ROUNDS; round++)
-		run_round(machine, round == ROUNDS);
-	readers_destroy(TAKE_PTR(machine->readers));
-	writer_finish(machine->writer);
-	succeeds(writer_close(machine->writer));
-	writer_destroy(TAKE_PTR(machine->writer));
-	merge_free(&machine->merge);
-	processes_free(&machine->processes);
+		run_round(rig, round == ROUNDS);
+	readers_destroy(TAKE_PTR(rig->readers));
+	writer_finish(rig->writer);
+	succeeds(writer_close(rig->writer));
+	writer_destroy(TAKE_PTR(rig->writer));
+	merge_free(&rig->merge);
+	processes_free(&rig->processes);
 }
 
 static void check(const char *path, const struct thread_plan *plan)
 {
-	AUTO_FREE struct machine *machine = NEW(struct machine);
+	AUTO_FREE struct rig *rig = NEW(struct rig);
 	AUTO_READER struct reader reader;
 
 	for (int i = 0; i < RINGS; i++)
-		machine->rings[i] = (struct ring){ .cpu = i,
-						   .control = &machine->controls[i],
-						   .data = machine->data[i],
-						   .size = RING_SIZE };
+		rig->rings[i] = (struct ring){ .cpu = i,
+					       .control = &rig->controls[i],
+					       .data = rig->data[i],
+					       .size = RING_SIZE };
 	srandom(1);
-	record(machine, path, plan);
-	assert_int_equal(TAKE(machine->samples_met, 0), machine->samples_made);
+	record(rig, path, plan);
+	assert_int_equal(TAKE(rig->samples_met, 0), rig->samples_made);
 	for (int i = 0; i < RINGS; i++) {
-		assert_in_range(machine->controls[i].data_tail, 2 * RING_SIZE, UINT64_MAX);
-		assert_int_equal(machine->controls[i].data_tail, machine->controls[i].data_head);
-		buffer_free(&machine->rings[i].wrapped);
+		assert_in_range(rig->controls[i].data_tail, 2 * RING_SIZE, UINT64_MAX);
+		assert_int_equal(rig->controls[i].data_tail, rig->controls[i].data_head);
+		buffer_free(&rig->rings[i].wrapped);
 	}
 	succeeds(reader_open(&reader, path));
-	succeeds(replay(&reader, &(struct consumer){ take_event, take_sample, machine }));
-	assert_int_equal(machine->samples_met, machine->samples_made);
-	processes_free(&machine->processes);
+	succeeds(replay(&reader, &(struct consumer){ take_event, take_sample, rig }));
+	assert_int_equal(rig->samples_met, rig->samples_made);
+	processes_free(&rig->processes);
 }
 
 TEST(in_the_event_loop)

@@ -57,7 +57,7 @@ static void add_sample(struct run *run)
 	fill(sample, size);
 	memcpy(sample, &start, 36);
 	assert_true(stream_admit_sample(writer_stream(run->writer, 0), run->time));
-	stream_add_sample(writer_stream(run->writer, 0), &(struct iovec){ sample, size }, 1);
+	stream_add_sample(writer_stream(run->writer, 0), (const void *)sample);
 	fprintf(run->times, "%" PRIu64 "\n", run->time);
 }
 

@@ -40,6 +40,22 @@ $(eval $(call variant,libnoid.so,-shared -fPIC $(call id_flag,none)))
 $(eval $(call variant,nopie,-no-pie))
 $(eval $(call variant,id2,$(call id_flag,0x1234)))
 
+# $(call stacks_variant,NAME,FLAGS): stacks.c as programs are usually built, or in another way.
+define stacks_variant
+WORKLOAD_FILES += $(WORKLOADS)/$(1)
+$(WORKLOADS)/$(1): tests/workloads/stacks.c $(WORKLOAD_HEADERS) tests/workloads/workloads.mk
+	$(Q)mkdir -p $$(@D) && $(WORKLOAD_CC) -fomit-frame-pointer $(2) -o $$@ $$<
+endef
+$(eval $(call stacks_variant,stacks-eh,))
+$(eval $(call stacks_variant,stacks-static,-static))
+$(eval $(call stacks_variant,stacks-debug,-fno-asynchronous-unwind-tables -fno-unwind-tables))
+ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
+$(eval $(call stacks_variant,stacks-32,-m32 -idirafter /usr/include/x86_64-linux-gnu))
+$(eval $(call stacks_variant,stacks-bare-plt,-Wl$(comma)--no-ld-generated-unwind-info))
+else
+$(eval $(call stacks_variant,stacks-signed,-mbranch-protection=pac-ret+leaf))
+endif
+
 WORKLOAD_FILES += $(WORKLOADS)/fail_write.so $(WORKLOADS)/old_kernel.so
 $(WORKLOADS)/%.so: tests/workloads/preload/%.c
 	$(Q)mkdir -p $(@D) && $(WORKLOAD_CC) -shared -fPIC -o $@ $<

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "agent/client.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <utlist.h>
 
 #include "base/clock.h"
 #include "base/fork.h"
 #include "base/io.h"
 
-#define AGENT_SOCKET 3
 #define EXIT_TIMEOUT_MS 500
 
 /* A file that kills each agent takes only the calls of its moment with it. */
@@ -33,9 +28,7 @@ struct queue {
 struct client {
 	const struct agent_settings *settings;
 	struct agent_state *state;
-	int socket;
-	int epoll_fd; /* stays the same from one agent to the next */
-	pid_t agent;
+	struct server_process agent;
 	struct queue *queues; /* only those with open calls, or silent */
 	struct call *calls, *unsent;
 	struct reply *reply;
@@ -43,37 +36,26 @@ struct client {
 	bool has_refusals, gave_up;
 };
 
-/* The agent keeps none of the recorder's descriptors: if it is left behind, no pipe stays open. */
-static void become_agent(const struct client *client)
+static void serve(int socket, void *context)
 {
-	prctl(PR_SET_NAME, "bidrec-agent");
-	dup2(client->socket, AGENT_SOCKET);
-	closefrom(AGENT_SOCKET + 1);
-	for (int null = open("/dev/null", O_RDWR), fd = 0; fd < AGENT_SOCKET; fd++) {
-		if (dup2(null, fd) < 0)
-			dup2(AGENT_SOCKET, fd);
-	}
-	agent_run(AGENT_SOCKET, client->settings, client->state);
+	const struct client *client = context;
+
+	agent_run(socket, client->settings, client->state);
 }
 
 static struct error *start_agent(struct client *client)
 {
-	TRY(fork_connected(SOCK_SEQPACKET, &client->agent, &client->socket));
-	if (!client->agent)
-		become_agent(client);
-	return watch_edges(client->epoll_fd, client->socket);
+	return fork_server(&client->agent, "bidrec-agent", serve, client);
 }
 
 struct error *client_create(const struct agent_settings *settings, struct client **out)
 {
-	void *state = mmap(NULL, sizeof(struct agent_state), PROT_READ | PROT_WRITE,
-			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct client *client = NEW(struct client);
 
 	*client = (struct client){ .settings = settings,
-				   .state = must(state == MAP_FAILED ? NULL : state),
-				   .socket = -1,
-				   .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
+				   .state = shared_memory(sizeof(struct agent_state)),
+				   .agent = { .socket = -1,
+					      .epoll_fd = epoll_create1(EPOLL_CLOEXEC) },
 				   .reply = must(malloc(MESSAGE_MAX)) };
 
 	struct error *error = start_agent(client);
@@ -83,16 +65,6 @@ struct error *client_create(const struct agent_settings *settings, struct client
 	else
 		*out = client;
 	return error;
-}
-
-/* So that its CPU time counts as the recorder's. Even its exit can hang, closing a file. */
-static void reap(pid_t agent, int timeout)
-{
-	AUTO_CLOSE int pidfd = (int)syscall(SYS_pidfd_open, agent, 0);
-
-	if (pidfd >= 0)
-		poll(&(struct pollfd){ pidfd, POLLIN }, 1, timeout);
-	waitpid(agent, NULL, WNOHANG);
 }
 
 static struct queue *find_queue(const struct client *client, uint32_t number)
@@ -107,13 +79,14 @@ struct agent_report client_finish(struct client *client)
 {
 	struct agent_report report = { .deaths = client->deaths };
 
-	if (client->socket >= 0) {
+	if (client->agent.socket >= 0) {
 		/* With a queue left, it is waiting for a file system or still has work. */
 		if (!client->queues && !client->gave_up)
-			send(client->socket, &(struct request){ 0 }, sizeof(struct request),
+			send(client->agent.socket, &(struct request){ 0 }, sizeof(struct request),
 			     MSG_NOSIGNAL | MSG_DONTWAIT);
-		close_fd(&client->socket);
-		reap(client->agent, client->queues || client->gave_up ? 0 : EXIT_TIMEOUT_MS);
+		close_fd(&client->agent.socket);
+		server_reap(&client->agent,
+			    client->queues || client->gave_up ? 0 : EXIT_TIMEOUT_MS);
 	}
 	report.peak_memory = client->state->peak_memory;
 	for (int role = 0; role < STORE_ROLES; role++) {
@@ -131,24 +104,24 @@ void client_destroy(struct client *client)
 	while (client->queues)
 		free(TAKE(client->queues, client->queues->next));
 	munmap(client->state, sizeof(*client->state));
-	close_fd(&client->epoll_fd);
+	close_fd(&client->agent.epoll_fd);
 	free(client->reply);
 	free(client);
 }
 
 int client_fd(const struct client *client)
 {
-	return client->epoll_fd;
+	return client->agent.epoll_fd;
 }
 
 void client_wait(const struct client *client, uint64_t deadline)
 {
-	poll(&(struct pollfd){ client->socket, POLLIN }, 1, clock_timeout(deadline));
+	poll(&(struct pollfd){ client->agent.socket, POLLIN }, 1, clock_timeout(deadline));
 }
 
 static bool transmit(const struct client *client, const struct request *request)
 {
-	return send(client->socket, request, sizeof(*request) + strlen(request->path) + 1,
+	return send(client->agent.socket, request, sizeof(*request) + strlen(request->path) + 1,
 		    MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
 }
 
@@ -169,7 +142,7 @@ static uint64_t progress_of(const struct client *client, uint32_t number)
 
 static bool is_refused(const struct client *client, const struct queue *queue)
 {
-	return queue->silent || client->gave_up || client->socket < 0;
+	return queue->silent || client->gave_up || client->agent.socket < 0;
 }
 
 void client_call(struct client *client, struct call *call)
@@ -213,6 +186,14 @@ static void complete(struct client *client, struct call *call, const struct repl
 	call->done(call, reply);
 }
 
+static void take_reply(struct client *client, struct call *call, const struct reply *reply)
+{
+	if (reply->is_early)
+		call->done(call, reply);
+	else
+		complete(client, call, reply);
+}
+
 /* Completing a call may add another. */
 static void complete_refused(struct client *client)
 {
@@ -229,7 +210,7 @@ static void complete_refused(struct client *client)
 
 static void restart_agent(struct client *client)
 {
-	close_fd(&client->socket);
+	close_fd(&client->agent.socket);
 	error_destroy(start_agent(client));
 	client->unsent = NULL;
 	client->has_refusals = true;
@@ -246,7 +227,7 @@ static void restart_agent(struct client *client)
 static void replace_dead_agent(struct client *client)
 {
 	client->deaths++;
-	reap(client->agent, 0);
+	server_reap(&client->agent, 0);
 	for (int role = 0; role < STORE_ROLES; role++) {
 		struct store_state *store = &client->state->stores[role];
 
@@ -262,9 +243,11 @@ static void receive(struct client *client)
 	struct epoll_event edge;
 	struct call *call;
 	ssize_t size;
+	int fd;
 
-	epoll_wait(client->epoll_fd, &edge, 1, 0);
-	while ((size = recv(client->socket, client->reply, MESSAGE_MAX, MSG_DONTWAIT)) > 0) {
+	epoll_wait(client->agent.epoll_fd, &edge, 1, 0);
+	while ((size = receive_message(client->agent.socket, client->reply, MESSAGE_MAX,
+				       MSG_DONTWAIT, &fd)) > 0) {
 		struct queue *queue = find_queue(client, reply->queue);
 
 		HASH_FIND(hh, client->calls, &reply->token, sizeof(reply->token), call);
@@ -272,8 +255,10 @@ static void receive(struct client *client)
 			queue->last_heard = clock_now();
 			queue->silent &= call != NULL;
 		}
+		client->reply->fd = fd;
 		if (call && reply->operation == call->request->operation)
-			complete(client, call, reply);
+			take_reply(client, call, reply);
+		close_fd(&fd);
 	}
 	if (!size || errno == ECONNRESET)
 		replace_dead_agent(client);
@@ -313,7 +298,7 @@ void client_poll(struct client *client)
 
 	if (!client->queues)
 		return;
-	if (client->socket >= 0 && !client->gave_up)
+	if (client->agent.socket >= 0 && !client->gave_up)
 		receive(client);
 	DL_FOREACH(client->queues, queue)
 		check_queue(client, queue);

@@ -13,7 +13,7 @@
 /* A request that expects a reply. Its owner keeps both in place until `done` has been called. */
 struct call {
 	const struct request *request;
-	/* `reply` is NULL if there was no answer. */
+	/* `reply` is NULL if there was no answer. One that `is_early` leaves the call open. */
 	void (*done)(struct call *call, const struct reply *reply);
 
 	UT_hash_handle hh;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "agent/lookup.h"
 
+#include <fcntl.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -154,6 +155,11 @@ static void keep(struct binary *binary)
 static void conclude(struct lookup *lookup, enum outcome outcome)
 {
 	lookup->binary.outcome = outcome;
+	if (!lookup->binary.cfi_key)
+		lookup->binary.cfi_key =
+			binary_is_elf(&lookup->binary) || outcome == OUTCOME_NOT_ELF
+				? lookup->request->cfi_key ?: NO_CFI
+				: NO_CFI;
 	lookup->all->conclusions++;
 	if (lookup->wanted)
 		keep(&lookup->binary);
@@ -165,6 +171,10 @@ static void take_identity(struct call *call, const struct reply *reply)
 	struct lookup *lookup = (struct lookup *)call;
 	struct request *request = lookup->request;
 
+	if (reply && reply->is_early) {
+		lookup->binary.cfi_key = reply->cfi_key;
+		return;
+	}
 	if (!reply && request->own_id.size && !TAKE(request->unreachable, true)) {
 		/* The stores can still be asked whether they contradict what BPF saw. */
 		ask(lookup, OP_IDENTIFY, take_identity);
@@ -176,7 +186,9 @@ static void take_identity(struct call *call, const struct reply *reply)
 		return;
 	}
 	lookup->binary.id = reply->id;
-	lookup->binary.base = reply->base;
+	if (reply->base)
+		lookup->binary.base = reply->base;
+	request->cfi_key = reply->cfi_key;
 	lookup->binary.path_misleads = reply->path_misleads;
 	lookup->was_found = reply->was_found;
 	if (lookup->file_hash)
@@ -263,8 +275,9 @@ struct lookup *lookup_create(struct lookups *all, enum subject subject,
 	request->own_id = mapping->id;
 	request->executable = mapping->prot & PROT_EXEC;
 	request->shared = mapping->flags & MAP_SHARED;
-	request->stage =
-		runs && fills_any(all) && !(all->whole_machine && event->time == TIME_BEFORE);
+	request->may_be_idle = all->whole_machine && event->time == TIME_BEFORE;
+	request->stage = runs && fills_any(all) && !request->may_be_idle;
+	request->unwinds = runs && all->settings.unwinds;
 	lookup->runs = runs;
 	lookup->not_elf = mapping->not_elf;
 	lookup->binary = (struct binary){ .references = 1,
@@ -284,9 +297,12 @@ void lookup_start(struct lookup *lookup, bool delays)
 {
 	struct request *request = lookup->request;
 	/* A module is not opened until the kernel is sampled: nothing deletes it meanwhile. */
-	bool is_users_file = request->subject == SUBJECT_FILE && request->pid != KERNEL_PID;
+	bool is_users_file = (request->subject == SUBJECT_FILE && request->pid != KERNEL_PID) ||
+			     request->subject == SUBJECT_OTHER_VDSO;
 
 	lookup->binary.outcome = is_users_file ? OUTCOME_PENDING : OUTCOME_ID_FROM_SYSTEM;
+	if (!is_users_file)
+		lookup->binary.cfi_key = hash_bytes(0, &request->own_id, sizeof(request->own_id));
 	if (is_users_file && delays) {
 		request->stage = false;
 		lookup->asked = NEVER;
@@ -321,15 +337,23 @@ static void take_match(struct call *call, const struct reply *reply)
 		check->matched = reply->matched;
 }
 
-void binary_compare(struct binary *binary, const struct range *loaded,
-		    const struct task_event *event, struct text_check *check)
+/* For a question that can be open beside the lookup's own. */
+static struct request *copy_request(const struct lookup *lookup, enum operation operation)
 {
-	const struct lookup *lookup = lookup_of(binary);
 	size_t size = sizeof(struct request) + strlen(lookup->binary.path) + 1;
 	struct request *request = memcpy(must(malloc(size)), lookup->request, size);
 
 	request->token = ++lookup->all->last_token;
-	request->operation = OP_COMPARE;
+	request->operation = operation;
+	return request;
+}
+
+void binary_compare(struct binary *binary, const struct range *loaded,
+		    const struct task_event *event, struct text_check *check)
+{
+	const struct lookup *lookup = lookup_of(binary);
+	struct request *request = copy_request(lookup, OP_COMPARE);
+
 	request->pid = event->pid;
 	request->tid = event->tid;
 	request->mapped = *loaded;
@@ -337,4 +361,24 @@ void binary_compare(struct binary *binary, const struct range *loaded,
 	request->memory = (struct range){ event->mapping.start, event->mapping.end };
 	*check = (struct text_check){ .call = { request, take_match }, .pending = true };
 	client_call(lookup->all->client, &check->call);
+}
+
+static void take_cfi(struct call *call, const struct reply *reply)
+{
+	struct cfi_fetch *fetch = (struct cfi_fetch *)call;
+
+	free((struct request *)call->request);
+	fetch->fd = reply ? fcntl(reply->fd, F_DUPFD_CLOEXEC, 0) : -1;
+	fetch->pending = false;
+}
+
+void binary_fetch_cfi(struct binary *binary, struct cfi_fetch *fetch)
+{
+	const struct lookup *lookup = lookup_of(binary);
+	struct request *request = copy_request(lookup, OP_CFI);
+
+	request->id = binary->id;
+	request->cfi_key = binary->cfi_key;
+	*fetch = (struct cfi_fetch){ .call = { request, take_cfi }, .pending = true, .fd = -1 };
+	client_call(lookup->all->client, &fetch->call);
 }

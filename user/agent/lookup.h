@@ -44,6 +44,13 @@ struct text_check {
 	struct range matched;
 };
 
+/* A request for a binary's CFI. */
+struct cfi_fetch {
+	struct call call;
+	bool pending;
+	int fd; /* from cfi_extract(), for the owner to close; or -1 */
+};
+
 /* It has one reference, and room for a key. */
 struct lookup *lookup_create(struct lookups *all, enum subject subject,
 			     const struct task_event *event, bool runs, size_t key_size);
@@ -61,3 +68,6 @@ struct binary *lookup_jit_map(struct lookups *all, uint32_t pid);
 /* Asks whether the memory that `event` maps holds the text of `binary`, last mapped as `loaded`. */
 void binary_compare(struct binary *binary, const struct range *loaded,
 		    const struct task_event *event, struct text_check *check);
+
+/* Its key must be known. */
+void binary_fetch_cfi(struct binary *binary, struct cfi_fetch *fetch);

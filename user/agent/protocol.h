@@ -12,6 +12,7 @@ enum operation {
 	OP_IDENTIFY, /* find the file, and say which id it is to be recorded under */
 	OP_KEEP,     /* put it into the stores */
 	OP_COMPARE,  /* is this memory a copy of its text? */
+	OP_CFI,	     /* give a copy of its CFI */
 	OP_RELEASE,  /* it will not be needed; there is no reply */
 };
 
@@ -19,7 +20,8 @@ enum subject {
 	SUBJECT_FILE,
 	SUBJECT_KERNEL,
 	SUBJECT_VDSO,
-	SUBJECT_JIT_MAP, /* of `pid` */
+	SUBJECT_OTHER_VDSO, /* of a 32-bit process */
+	SUBJECT_JIT_MAP,    /* of `pid` */
 };
 
 struct request {
@@ -34,7 +36,10 @@ struct request {
 	struct file_sketch sketch;
 	struct build_id own_id; /* the file's, if it is known */
 	struct build_id id;	/* for OP_KEEP: the one that it is recorded under */
+	uint64_t cfi_key;	/* for OP_CFI */
 	bool executable, shared;
+	bool unwinds;	  /* its CFI may be needed */
+	bool may_be_idle; /* and is not worth copying in advance */
 	bool stage;	  /* keep a copy at hand until OP_KEEP or OP_RELEASE */
 	bool unreachable; /* its file system does not answer */
 	char path[];	  /* ends the message */
@@ -47,7 +52,10 @@ struct reply {
 	enum outcome outcome;
 	struct build_id own_id, id;
 	struct file_sketch sketch;
-	uint64_t base; /* where the ELF file starts, inside the mapped one */
+	uint64_t base;	  /* where the ELF file starts, inside the mapped one */
+	uint64_t cfi_key; /* see struct binary; 0 if none was asked for */
+	int fd;		  /* that came with it, for the time of the call; or -1 */
+	bool is_early;	  /* it has only that key, and the rest will take a while */
 	bool was_found;
 	bool is_at_path;	  /* since long, and with numbers that mean no other file */
 	bool path_misleads;	  /* the path is another file, or none, for the recorder */

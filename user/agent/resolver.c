@@ -178,10 +178,13 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 		return get(resolver, SUBJECT_KERNEL, event, runs);
 	if (can_be_binary(mapping))
 		return get(resolver, SUBJECT_FILE, event, runs);
-	/* A 32-bit process has another vdso, which lies low. */
-	if (mapping->has_file || strcmp(mapping->path, VDSO_NAME) || mapping->start <= UINT32_MAX ||
-	    !resolver->vdso.size)
+	if (mapping->has_file || strcmp(mapping->path, VDSO_NAME) || !resolver->vdso.size)
 		return NULL;
+	/* A 32-bit process has another vdso, which lies low. */
+	if (mapping->start <= UINT32_MAX)
+		return resolver->lookups.settings.unwinds
+			       ? get(resolver, SUBJECT_OTHER_VDSO, event, runs)
+			       : NULL;
 
 	struct task_event vdso = *event;
 

@@ -6,12 +6,14 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "agent/cfi_copies.h"
 #include "agent/identify.h"
 #include "agent/moved_text.h"
 #include "agent/same_file.h"
 #include "agent/workqueue.h"
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/io.h"
 #include "base/progress.h"
 
 /* Each file system has a second queue for long work, so that no short-lived file waits behind it.
@@ -32,6 +34,7 @@ struct agent {
 	struct stores stores;
 	struct workqueue *workqueue;
 	struct staging *staging;
+	struct cfi_copies *cfi_copies;
 };
 
 struct task {
@@ -63,7 +66,8 @@ static void answer(const struct task *task, struct reply *reply, const char *deb
 	buffer_add(&message, reply, sizeof(*reply));
 	buffer_add(&message, debug_path, strnlen(debug_path, PATH_MAX));
 	buffer_add_zeros(&message, 1);
-	send(task->agent->socket, message.data, message.size, MSG_NOSIGNAL);
+	send_message(task->agent->socket, message.data, message.size, 0,
+		     reply->operation == OP_CFI ? reply->fd : -1);
 }
 
 static bool continue_with(struct task *task, bool (*step)(struct task *task))
@@ -86,11 +90,19 @@ static bool stage(struct task *task)
 	return false;
 }
 
+static uint64_t prepare_cfi(const struct task *task)
+{
+	return task->request->unwinds
+		       ? cfi_copies_prepare(task->agent->cfi_copies, task->request, task->located)
+		       : 0;
+}
+
 static bool name_file(struct task *task)
 {
-	struct reply reply = { 0 };
-
 	locate_embedded(task->request, task->located);
+
+	struct reply reply = { .cfi_key = prepare_cfi(task) };
+
 	identify(&task->agent->stores, task->request, task->located, &reply);
 	answer(task, &reply, "");
 	task->id = reply.id;
@@ -101,10 +113,30 @@ static bool find_file(struct task *task)
 {
 	task->located = NEW(struct located);
 	locate(task->request, task->located);
-	if (task->located->file.fd >= 0 &&
-	    (task->located->outcome == OUTCOME_PENDING || !is_small(task)))
-		return continue_with(task, name_file);
-	return name_file(task);
+	if (task->located->file.fd < 0 ||
+	    (task->located->outcome != OUTCOME_PENDING && is_small(task)))
+		return name_file(task);
+	/* Samples wait for this, and should not wait for the stores. */
+	if (task->request->unwinds && task->located->outcome != OUTCOME_PENDING &&
+	    !task->located->if_not_mapped_again)
+		answer(task, &(struct reply){ .cfi_key = prepare_cfi(task), .is_early = true }, "");
+	return continue_with(task, name_file);
+}
+
+static bool find_vdso(struct task *task)
+{
+	uint64_t key = cfi_copies_prepare_vdso(task->agent->cfi_copies, task->request);
+
+	answer(task, &(struct reply){ .outcome = OUTCOME_NOT_ELF, .cfi_key = key }, "");
+	return false;
+}
+
+static bool give_cfi(struct task *task)
+{
+	AUTO_CLOSE int fd = cfi_copies_open(task->agent->cfi_copies, task->request);
+
+	answer(task, &(struct reply){ .fd = fd }, "");
+	return false;
 }
 
 static bool find_jit_folder(struct task *task)
@@ -158,8 +190,12 @@ static bool begin(struct task *task)
 
 	if (request->operation == OP_COMPARE)
 		return compare(task);
+	if (request->operation == OP_CFI)
+		return give_cfi(task);
 	if (request->operation != OP_IDENTIFY)
 		return continue_with(task, keep);
+	if (request->subject == SUBJECT_OTHER_VDSO)
+		return find_vdso(task);
 	return request->subject == SUBJECT_FILE ? find_file(task) : find_jit_folder(task);
 }
 
@@ -247,6 +283,7 @@ void agent_run(int socket, const struct agent_settings *settings, struct agent_s
 		_exit(EXIT_BIDREC_FAILED);
 	watch_mounts();
 	open_stores(&agent, settings);
+	agent.cfi_copies = cfi_copies_create(&agent.stores);
 	while ((size = recv(socket, request, MESSAGE_MAX, 0)) > 0 && request->token)
 		accept_request(&agent, request, size);
 	/* With no last word, the recorder was killed, and what it asked for is still worth storing.

@@ -14,6 +14,7 @@ struct agent_settings {
 	bool cache_is_read_only;	      /* readers will look there, but nothing is added */
 	const struct user *owner;	      /* who gets the stores, if not this process's user */
 	uint64_t store_limit;
+	bool unwinds;
 };
 
 static inline bool agent_fills(const struct agent_settings *settings, enum store_role role)

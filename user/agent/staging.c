@@ -2,6 +2,7 @@
 #include "agent/staging.h"
 
 #include "base/hash.h"
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "base/thread.h"
@@ -101,4 +102,17 @@ struct staged staging_take(struct staging *staging, uint64_t token)
 
 	HASH_FIND(hh, staging->items, &token, sizeof(token), item);
 	return item ? remove_item(staging, item) : NOTHING_STAGED;
+}
+
+int staging_peek(struct staging *staging, uint64_t token)
+{
+	LOCKED(&staging->mutex);
+	struct item *item;
+
+	HASH_FIND(hh, staging->items, &token, sizeof(token), item);
+	if (!item)
+		return -1;
+	HASH_DEL(staging->items, item);
+	HASH_ADD(hh, staging->items, token, sizeof(token), item);
+	return fcntl(item->staged.files.binary.fd, F_DUPFD_CLOEXEC, 0);
 }

@@ -28,3 +28,6 @@ void staging_put(struct staging *staging, uint64_t token, struct staged *staged)
 
 /* Moves out what was put under a token, or nothing. */
 struct staged staging_take(struct staging *staging, uint64_t token);
+
+/* Another descriptor for the binary under a token, which now counts as the newest; or -1. */
+int staging_peek(struct staging *staging, uint64_t token);

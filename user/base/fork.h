@@ -7,3 +7,22 @@
 
 /* Forks. Each process gets its own end of a pair of sockets, and `*pid` as fork() gives it. */
 MUST_CHECK struct error *fork_connected(int socket_type, pid_t *pid, int *socket);
+
+struct server_process {
+	pid_t pid;
+	int socket;
+	int epoll_fd; /* stays the same from one process to the next */
+};
+
+/*
+ * The same with SOCK_SEQPACKET, for a process that does nothing but `serve`. It keeps none of the
+ * caller's descriptors, so no pipe stays open if it is left behind. The caller's end is watched.
+ */
+MUST_CHECK struct error *fork_server(struct server_process *server, const char *name,
+				     void (*serve)(int socket, void *context), void *context);
+
+/* So that its CPU time counts as the caller's. Even its exit can hang, closing a file. */
+void server_reap(const struct server_process *server, int timeout);
+
+/* Zeroed memory that processes forked later share. */
+void *shared_memory(size_t size);

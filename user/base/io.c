@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
 
 #include "base/progress.h"
 #include "base/text.h"
@@ -132,6 +133,39 @@ int open_scratch_file(void)
 	if (fd >= 0)
 		unlink(path);
 	return fd;
+}
+
+union one_descriptor {
+	struct cmsghdr header;
+	char bytes[CMSG_SPACE(sizeof(int))];
+};
+
+ssize_t send_message(int socket, const void *data, size_t size, int flags, int fd)
+{
+	union one_descriptor control = { .bytes = { 0 } };
+	const struct msghdr message = { .msg_iov = &(struct iovec){ (void *)data, size },
+					.msg_iovlen = 1,
+					.msg_control = &control,
+					.msg_controllen = fd < 0 ? 0 : sizeof(control) };
+
+	control.header = (struct cmsghdr){ CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS };
+	memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
+	return sendmsg(socket, &message, flags | MSG_NOSIGNAL);
+}
+
+ssize_t receive_message(int socket, void *data, size_t capacity, int flags, int *fd)
+{
+	union one_descriptor control;
+	struct msghdr message = { .msg_iov = &(struct iovec){ data, capacity },
+				  .msg_iovlen = 1,
+				  .msg_control = &control,
+				  .msg_controllen = CMSG_LEN(sizeof(*fd)) };
+	ssize_t size = recvmsg(socket, &message, flags | MSG_CMSG_CLOEXEC);
+
+	*fd = -1;
+	if (size >= 0 && message.msg_controllen)
+		memcpy(fd, CMSG_DATA(&control.header), sizeof(*fd));
+	return size;
 }
 
 struct error *watch_edges(int epoll_fd, int fd)

@@ -40,5 +40,9 @@ const char *scratch_directory(void);
 /* Opens a new, unlinked file there. Returns -1 and sets errno if it cannot. */
 int open_scratch_file(void);
 
+/* sendmsg() and recvmsg() for a message that may bring one descriptor, or -1. */
+ssize_t send_message(int socket, const void *data, size_t size, int flags, int fd);
+ssize_t receive_message(int socket, void *data, size_t capacity, int flags, int *fd);
+
 /* Has an epoll report each time that `fd`, unless it is -1, gets more to read. */
 MUST_CHECK struct error *watch_edges(int epoll_fd, int fd);

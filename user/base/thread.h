@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/syscall.h>
 
 #include "base/error.h"
 
@@ -19,6 +20,23 @@ static inline struct error *thread_start(pthread_t *thread, void *(*run)(void *)
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return failure ? error_errno(failure, "cannot start a thread") : NULL;
+}
+
+/* From Linux 6.12 on, a thread that asks for short turns gets a busy CPU sooner. */
+static inline void ask_for_quick_wake_ups(void)
+{
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t turn, deadline, period;
+	} attr = { 0 };
+
+	if (syscall(SYS_sched_getattr, 0, &attr, sizeof(attr), 0) || attr.policy != SCHED_OTHER)
+		return;
+	attr.turn = 300000;
+	syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 /* Holds a mutex until the end of the block. */

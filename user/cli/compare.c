@@ -76,8 +76,12 @@ static struct error *take_record_option(void *context, const struct option_spec 
 	if (spec->compared == FOR_NONE)
 		return error_new("compare keeps every run alike and in a scratch folder; drop it");
 	TRY(option_apply(spec, &settings->record, value));
-	words_add(spec->compared == FOR_ALL ? &comparison->trials.shared_options
-					    : &comparison->trials.bidrec_options,
+
+	bool only_ours = !strcmp(spec->name, "call-graph") &&
+			 settings->record.sampling.call_graph == CALL_GRAPH_UNWIND;
+
+	words_add(spec->compared == FOR_ALL && !only_ours ? &comparison->trials.shared_options
+							  : &comparison->trials.bidrec_options,
 		  word);
 	return NULL;
 }
@@ -94,7 +98,15 @@ static void state_defaults(struct settings *settings)
 	struct words *shared = &settings->comparison.trials.shared_options;
 	AUTO(words_free) struct words given = TAKE(*shared, (struct words){ 0 });
 	AUTO_FREE char *frequency = format("--freq=%d", DEFAULT_FREQUENCY);
+	const struct sampling *sampling = &settings->record.sampling;
+	AUTO_FREE char *dwarf = sampling->stack_size
+					? format("--call-graph=dwarf,%u", sampling->stack_size)
+					: format("--call-graph=dwarf");
 
+	/* That is how perf gets the stacks that -g gives. */
+	if (sampling->call_graph == CALL_GRAPH_UNWIND ||
+	    (settings->record.wants_stacks && !sampling->call_graph))
+		words_add(&settings->comparison.trials.perf_options, dwarf);
 	if (settings->record.target.processes.count)
 		words_add(&settings->comparison.trials.bidrec_options, "--new-children-only");
 	if (!settings->record.events.count)

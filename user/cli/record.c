@@ -49,8 +49,9 @@ static const struct option_spec options[] = {
 	{ "freq", 'F', "HZ", "samples a second, or max (default: 4000)", set_frequency, .compared = FOR_ALL },
 	{ "strict-freq", 0, NULL, "fail rather than sample slower", SETS(sampling.strict_frequency), .compared = FOR_ALL },
 	{ "count", 'c', "N", "sample every N events", set_period, .compared = FOR_ALL },
-	{ "stacks", 'g', NULL, "call stacks, by frame pointer", SETS(wants_stacks), .compared = FOR_ALL },
-	{ "call-graph", 0, "MODE", "fp[,DEPTH], dwarf[,SIZE] or lbr", set_call_graph, .compared = FOR_ALL },
+	{ "stacks", 'g', NULL, "whole call stacks, unwound while recording", SETS(wants_stacks), .compared = FOR_ALL },
+	{ "call-graph", 0, "MODE", "unwind[,SIZE], fp[,DEPTH], dwarf[,SIZE] or lbr", set_call_graph, .compared = FOR_ALL },
+	{ "full-dumps", 0, NULL, "with dwarf: keep all that is on the stack", SETS(sampling.full_dumps) },
 	{ "user-callchains", 0, NULL, "only the user part of stacks", SETS(sampling.user_callchains), .compared = FOR_ALL },
 	{ "kernel-callchains", 0, NULL, "only the kernel part", SETS(sampling.kernel_callchains), .compared = FOR_ALL },
 	{ "all-user", 0, NULL, "as :u on every event", SETS(sampling.all_user), .compared = FOR_ALL },
@@ -199,8 +200,9 @@ static struct error *choose_call_graph(struct record_settings *settings)
 
 	AUTO_FREE char *mode = perf_config_get(getenv("HOME"), "call-graph.record-mode");
 	AUTO_FREE char *size = perf_config_get(getenv("HOME"), "call-graph.dump-size");
-	AUTO_FREE char *text = mode && size && text_is(mode, "dwarf") ? format("dwarf,%s", size)
-								      : format("%s", mode ?: "fp");
+	AUTO_FREE char *text = mode && size && text_is(mode, "dwarf")
+				       ? format("dwarf,%s", size)
+				       : format("%s", mode ?: "unwind");
 
 	return error_prefix(sampling_parse_call_graph(&settings->sampling, text),
 			    "call-graph.record-mode in perf's configuration");
@@ -221,6 +223,8 @@ static struct error *choose_events(struct record_settings *settings)
 	}
 	settings->sampling.sample_cpu |= target->all_cpus || target->cpus || target->cgroups;
 	TRY(choose_call_graph(settings));
+	if (settings->sampling.full_dumps && settings->sampling.call_graph == CALL_GRAPH_UNWIND)
+		return error_new("--full-dumps is for --call-graph dwarf; -g writes no dumps");
 	TRY(sampling_apply(&settings->sampling, &settings->events));
 	for (size_t i = 0; i < settings->events.count; i++)
 		show_attr(&settings->events.events[i]);

@@ -120,5 +120,6 @@ void comparison_free(struct comparison *comparison)
 	}
 	words_free(&comparison->trials.shared_options);
 	words_free(&comparison->trials.bidrec_options);
+	words_free(&comparison->trials.perf_options);
 	free(comparison->scratch);
 }

@@ -60,6 +60,7 @@ static void plan_perf(struct trial *trial, enum flow flow)
 		words_add(&trial->first, "-B");
 	if (flow == FLOW_PERF_FASTEST)
 		words_add_all(&trial->first, WORDS("--buildid-mmap", "-B", "-N", "-z"));
+	words_add_all(&trial->first, trial->settings->perf_options.values);
 	if (!injects)
 		return;
 	words_add_all(&trial->second, perf);

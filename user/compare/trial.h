@@ -9,7 +9,7 @@
 struct trial_settings {
 	char *const *command;
 	const char *perf;
-	struct words shared_options, bidrec_options;
+	struct words shared_options, bidrec_options, perf_options;
 	bool pipe;
 };
 

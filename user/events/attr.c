@@ -9,7 +9,6 @@
 #include "base/log.h"
 #include "base/text.h"
 
-#define DEFAULT_STACK_SIZE 8192
 #define MAX_STACK_SIZE 65528
 
 #if defined(__x86_64__)
@@ -44,14 +43,15 @@ struct error *sampling_parse_call_graph(struct sampling *sampling, const char *t
 	char *detail = copy;
 	const char *mode = strsep(&detail, ",");
 
-	if (text_is(mode, "dwarf")) {
-		uint64_t size = DEFAULT_STACK_SIZE;
+	if (text_is(mode, "unwind") || text_is(mode, "dwarf")) {
+		uint64_t size = 0;
 
 		if (detail)
 			TRY(parse_size(detail, &size));
-		if (!size || size > MAX_STACK_SIZE)
+		if ((detail && !size) || size > MAX_STACK_SIZE)
 			return error_new("give a stack size of 8 to %d bytes", MAX_STACK_SIZE);
-		sampling->call_graph = CALL_GRAPH_DWARF;
+		sampling->call_graph =
+			text_is(mode, "dwarf") ? CALL_GRAPH_DWARF : CALL_GRAPH_UNWIND;
 		sampling->stack_size = roundup(size, 8);
 	} else if (text_is(mode, "fp")) {
 		int64_t depth = 0;
@@ -65,7 +65,8 @@ struct error *sampling_parse_call_graph(struct sampling *sampling, const char *t
 	} else if (text_is(text, "lbr")) {
 		sampling->call_graph = CALL_GRAPH_LBR;
 	} else {
-		return error_new("'%s' is not fp[,DEPTH], dwarf[,SIZE] or lbr", text);
+		return error_new("'%s' is not unwind[,SIZE], fp[,DEPTH], dwarf[,SIZE] or lbr",
+				 text);
 	}
 	return NULL;
 }
@@ -131,17 +132,32 @@ static struct error *set_rate(const struct sampling *sampling, struct perf_event
 	return NULL;
 }
 
-static void set_call_graph(const struct sampling *sampling, struct perf_event_attr *attr)
+/* To unwind, the kernel's own walk is taken too: it leads past the dump where frames are linked. */
+static void set_dump(const struct sampling *sampling, struct event *event)
 {
+	struct perf_event_attr *attr = &event->attr;
+
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = USER_REGISTERS;
+	attr->sample_stack_user = sampling->stack_size ?: DEFAULT_STACK_SIZE;
+	attr->exclude_callchain_user = sampling->call_graph == CALL_GRAPH_DWARF;
+	event->dump_may_shrink = !sampling->stack_size;
+	event->dump_fate = sampling->call_graph == CALL_GRAPH_UNWIND ? DUMP_UNWOUND
+			   : sampling->full_dumps		     ? DUMP_KEPT
+								     : DUMP_PRUNED;
+}
+
+static void set_call_graph(const struct sampling *sampling, struct event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->sample_max_stack = attr->sample_max_stack ?: sampling->max_stack;
 	attr->exclude_callchain_kernel = sampling->user_callchains;
 	attr->exclude_callchain_user = sampling->kernel_callchains;
-	if (sampling->call_graph == CALL_GRAPH_DWARF) {
-		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		attr->sample_regs_user = USER_REGISTERS;
-		attr->sample_stack_user = sampling->stack_size;
-		attr->exclude_callchain_user = true;
+	if (sampling->call_graph == CALL_GRAPH_DWARF ||
+	    (sampling->call_graph == CALL_GRAPH_UNWIND && !sampling->kernel_callchains)) {
+		set_dump(sampling, event);
 	} else if (sampling->call_graph == CALL_GRAPH_LBR) {
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
 					   PERF_SAMPLE_BRANCH_NO_FLAGS |
@@ -170,7 +186,7 @@ static void set_contents(const struct sampling *sampling, bool one_of_several, s
 			    (sampling->sample_cpu ? PERF_SAMPLE_CPU : 0);
 	attr->branch_sample_type = sampling->branch_filter;
 	if (sampling->call_graph != CALL_GRAPH_NONE)
-		set_call_graph(sampling, attr);
+		set_call_graph(sampling, event);
 	if (attr->branch_sample_type)
 		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	if (sampling->all_user || sampling->all_kernel) {

@@ -6,9 +6,13 @@
 
 #define DEFAULT_FREQUENCY 4000
 
+/* With all else that a sample has, this nearly fills a record. */
+#define DEFAULT_STACK_SIZE (63 * KIB)
+
 enum call_graph {
 	CALL_GRAPH_NONE,
 	CALL_GRAPH_FP,
+	CALL_GRAPH_UNWIND,
 	CALL_GRAPH_DWARF,
 	CALL_GRAPH_LBR,
 };
@@ -19,9 +23,10 @@ struct sampling {
 	uint64_t period;    /* -c */
 	bool strict_frequency;
 	enum call_graph call_graph;
-	uint32_t stack_size;	/* dwarf,SIZE */
+	uint32_t stack_size;	/* unwind,SIZE or dwarf,SIZE */
 	uint16_t max_stack;	/* fp,DEPTH */
 	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_* */
+	bool full_dumps;
 	bool sample_cpu;
 	bool switch_events;
 	bool user_callchains;

@@ -2,6 +2,8 @@
 /* One version of one file, as some mappings saw it. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "model/task_event.h"
 
 /* What is known of a mapped file. Those before OUTCOME_NO_NOTE have an id. */
@@ -25,6 +27,8 @@ struct range {
 	uint64_t start, end, offset;
 };
 
+#define NO_CFI 1 /* as a key */
+
 /* Whoever makes binaries does the work on their files. */
 struct binary {
 	size_t references;
@@ -37,6 +41,9 @@ struct binary {
 	uint64_t base;	  /* to take from the offsets of its mappings */
 	const char *path; /* as it was mapped */
 	bool path_misleads;
+
+	/* The same for binaries with the same CFI; 0 until it is known. Any thread may read it. */
+	atomic_ullong cfi_key;
 };
 
 /* All of these take NULL too. */

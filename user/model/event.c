@@ -53,11 +53,26 @@ void event_list_keep_for(struct event_list *list, const struct cpus *cpus)
 	list->count = kept;
 }
 
-bool event_list_dumps_stacks(const struct event_list *list)
+bool event_list_has_dumps(const struct event_list *list, unsigned fates)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		if (list->events[i].attr.sample_stack_user)
+	for (const struct event *event = list->events; event < list->events + list->count;
+	     event++) {
+		if (event->attr.sample_stack_user && fates >> event->dump_fate & 1)
 			return true;
 	}
 	return false;
+}
+
+struct perf_event_attr event_written_attr(const struct event *event)
+{
+	struct perf_event_attr attr = event->attr;
+
+	if (event->dump_fate == DUMP_UNWOUND) {
+		attr.sample_type &= ~(PERF_SAMPLE_STACK_USER |
+				      (event->shown_registers ? 0 : PERF_SAMPLE_REGS_USER));
+		attr.sample_regs_user = event->shown_registers;
+		attr.sample_stack_user = 0;
+		attr.exclude_callchain_user = false;
+	}
+	return attr;
 }

@@ -6,6 +6,13 @@
 
 #include "base/cpus.h"
 
+/* What becomes of an event's stack dumps. */
+enum dump_fate {
+	DUMP_KEPT,
+	DUMP_PRUNED,  /* to the words and registers that unwinding reads */
+	DUMP_UNWOUND, /* into a call chain */
+};
+
 struct event {
 	char *name;
 	struct perf_event_attr attr;
@@ -17,6 +24,9 @@ struct event {
 	bool may_be_clock;	  /* if it is cycles, and the machine has no PMU */
 	bool one_of_kinds;	  /* it is repeated for each kind of core */
 	bool reads_group;	  /* :S */
+	enum dump_fate dump_fate;
+	bool dump_may_shrink;	  /* no size was given */
+	uint64_t shown_registers; /* the user registers that were asked for as such */
 	char *call_graph;	  /* its own, as --call-graph takes it; or NULL */
 	uint64_t *ids;		  /* the kernel's id of each open descriptor; grown by APPEND */
 	size_t id_count;
@@ -32,5 +42,12 @@ void event_list_free(struct event_list *list);
 /* Removes the groups that are there only for a kind of core that is not among these. */
 void event_list_keep_for(struct event_list *list, const struct cpus *cpus);
 
-/* Whether any event dumps the user stack. */
-bool event_list_dumps_stacks(const struct event_list *list);
+/* Whether any event dumps the user stack, for one of the fates in a mask of their bits. */
+bool event_list_has_dumps(const struct event_list *list, unsigned fates);
+
+#define DUMPS_WRITTEN (1U << DUMP_KEPT | 1U << DUMP_PRUNED)
+#define DUMPS_UNWOUND (1U << DUMP_PRUNED | 1U << DUMP_UNWOUND)
+#define DUMPS_ANY (DUMPS_WRITTEN | DUMPS_UNWOUND)
+
+/* The attr of its samples as they are written. */
+struct perf_event_attr event_written_attr(const struct event *event);

@@ -25,34 +25,28 @@ static void hand_over(struct stream *stream)
 	sink_give(stream->sink, SINK_DATA, &stream->ready);
 }
 
-static void add(struct stream *stream, const struct iovec *pieces, size_t count, bool compress)
+static void add(struct stream *stream, const void *records, size_t size, bool compress)
 {
-	size_t size = 0;
-
-	for (size_t i = 0; i < count; i++)
-		size += pieces[i].iov_len;
 	compress = compress && compressor_reserve(stream->compressor, size, &stream->ready);
 	if (!compress && stream->compressor)
 		compressor_finish_record(stream->compressor, &stream->ready);
-	for (size_t i = 0; i < count; i++) {
-		if (compress)
-			compressor_add(stream->compressor, pieces[i].iov_base, pieces[i].iov_len);
-		else
-			buffer_add(&stream->ready, pieces[i].iov_base, pieces[i].iov_len);
-	}
+	if (compress)
+		compressor_add(stream->compressor, records, size);
+	else
+		buffer_add(&stream->ready, records, size);
 	stream->gathered += size;
 	if (stream->ready.size >= HAND_OVER_SIZE)
 		hand_over(stream);
 }
 
-void stream_add(struct stream *stream, const struct iovec *pieces, size_t count)
+void stream_add(struct stream *stream, const void *records, size_t size)
 {
-	add(stream, pieces, count, stream->compressor);
+	add(stream, records, size, stream->compressor);
 }
 
 void stream_add_scratch(struct stream *stream)
 {
-	stream_add(stream, &(struct iovec){ stream->scratch.data, stream->scratch.size }, 1);
+	stream_add(stream, stream->scratch.data, stream->scratch.size);
 }
 
 static void empty_bin(struct stream *stream, struct buffer *bin)
@@ -60,7 +54,7 @@ static void empty_bin(struct stream *stream, struct buffer *bin)
 	if (!bin->size)
 		return;
 	stream->gathered -= bin->size;
-	stream_add(stream, &(struct iovec){ bin->data, bin->size }, 1);
+	stream_add(stream, bin->data, bin->size);
 	bin->size = 0;
 }
 
@@ -71,32 +65,30 @@ static void empty_bins(struct stream *stream)
 }
 
 /* A long sample, or one from the kernel, gains more from following the one before it in time. */
-static bool add_to_bin(struct stream *stream, const struct iovec *pieces, size_t count)
+static bool add_to_bin(struct stream *stream, const struct perf_event_header *header)
 {
-	const struct perf_event_header *header = pieces->iov_base;
 	struct buffer *bin = &stream->bins[header->size / 8 % STREAM_BINS];
 
 	if (!stream->uses_bins || header->size > LARGEST_BINNED ||
 	    (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
 		return false;
-	for (size_t i = 0; i < count; i++)
-		buffer_add(bin, pieces[i].iov_base, pieces[i].iov_len);
+	buffer_add(bin, header, header->size);
 	stream->gathered += header->size;
 	if (bin->size >= BIN_SIZE)
 		empty_bin(stream, bin);
 	return true;
 }
 
-void stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count)
+void stream_add_sample(struct stream *stream, const struct perf_event_header *sample)
 {
-	if (!add_to_bin(stream, pieces, count))
-		stream_add(stream, pieces, count);
+	if (!add_to_bin(stream, sample))
+		stream_add(stream, sample, sample->size);
 }
 
 void stream_add_plain(struct stream *stream, const void *records, size_t size)
 {
 	empty_bins(stream);
-	add(stream, &(struct iovec){ (void *)records, size }, 1, false);
+	add(stream, records, size, false);
 }
 
 bool stream_admit_sample(struct stream *stream, uint64_t time)

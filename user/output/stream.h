@@ -44,8 +44,8 @@ struct stream {
 /* Frees what the stream holds, waits for its sink, and returns the sink's first failure. */
 MUST_CHECK struct error *stream_close(struct stream *stream);
 
-/* Adds one record, given in pieces. */
-void stream_add(struct stream *stream, const struct iovec *pieces, size_t count);
+/* Adds whole records. */
+void stream_add(struct stream *stream, const void *records, size_t size);
 
 /* Adds the record in `scratch`. */
 void stream_add_scratch(struct stream *stream);
@@ -56,8 +56,8 @@ void stream_add_plain(struct stream *stream, const void *records, size_t size);
 /* Whether a sample is to be added. If the backlog is full or it is refused, it counts as lost. */
 bool stream_admit_sample(struct stream *stream, uint64_t time);
 
-/* Adds a sample that was admitted. The first piece holds at least its header. */
-void stream_add_sample(struct stream *stream, const struct iovec *pieces, size_t count);
+/* Adds a sample that was admitted. */
+void stream_add_sample(struct stream *stream, const struct perf_event_header *sample);
 
 void stream_lose_samples(struct stream *stream, uint64_t count);
 

@@ -79,7 +79,8 @@ static struct error *open_stream(struct writer *writer, size_t index, const stru
 	stream->flush_size = settings->flush_size;
 	stream->uses_bins = settings->level && get_nprocs() <= STREAM_BINS_MAX_CPUS;
 	if (settings->level)
-		TRY(compressor_create(settings->level, event_list_dumps_stacks(settings->events),
+		TRY(compressor_create(settings->level,
+				      event_list_has_dumps(settings->events, DUMPS_WRITTEN),
 				      &stream->compressor));
 	if (writer->kind == DESTINATION_DIRECTORY)
 		TRY(destination_create_part(&writer->destination, (int)index, &sink.part_fd));

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "perfdata/codec.h"
 
+#include <string.h>
+
 #include "perfdata/format.h"
 
 #define WORD sizeof(uint64_t)
 
-/* The kernel shortens a stack dump that would not fit in a record. */
-#define LARGEST_UNSHORTENED (RECORD_MAX_SIZE - 64)
-
-#define AFTER_STACK                                                                                \
-	(PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |                \
-	 PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |                      \
-	 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE | PERF_SAMPLE_AUX)
+#define READ_FORMAT_LOST (1U << 4)
+#define BRANCH_COUNTERS (1U << 19)
+#define BRANCH_WORDS 3
 
 /* Fields of one word each, numbered from 1; 0 for one that is not there. */
 struct places {
@@ -20,7 +18,7 @@ struct places {
 
 struct layout {
 	struct places sample, trailer;
-	uint32_t stack_size; /* of a dump that ends the sample */
+	struct perf_event_attr attr;
 };
 
 struct event_id {
@@ -67,12 +65,11 @@ static struct places find_places(uint64_t type, const uint64_t *order)
 static struct layout layout_of(const struct perf_event_attr *attr)
 {
 	uint64_t type = attr->sample_type;
-	bool ends_in_stack = type & PERF_SAMPLE_STACK_USER && !(type & AFTER_STACK);
 
 	return (struct layout){
 		.sample = find_places(type, sample_order),
 		.trailer = find_places(attr->sample_id_all ? type : 0, trailer_order),
-		.stack_size = ends_in_stack ? attr->sample_stack_user : 0,
+		.attr = *attr,
 	};
 }
 
@@ -174,31 +171,152 @@ void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t
 	((struct perf_event_header *)out->data)->size = out->size;
 }
 
-/* A sample ends with the size of its stack dump, the dump, and how much of it is filled. */
-void codec_trim_stack(const struct codec *codec, const struct sample *sample,
-		      struct trimmed_sample *trimmed)
-{
-	const struct perf_event_header *record = sample->record;
-	uint64_t *end = (uint64_t *)record + record->size / WORD;
-	uint64_t asked = codec->layouts[sample->event].stack_size, filled = end[-1];
-	uint64_t *size_field = end - MIN(asked / WORD + 2, record->size / WORD);
-	uint64_t kept = roundup(filled, WORD);
+/* A place in a record. Past its end, it stays there and reads zeros. */
+struct cursor {
+	const uint64_t *words;
+	size_t at, end;
+	bool overran;
+};
 
-	if (!filled || filled >= asked || record->size > LARGEST_UNSHORTENED ||
-	    *size_field != asked) {
-		trimmed->pieces[0] = (struct iovec){ (void *)record, record->size };
-		trimmed->count = 1;
-		return;
+static const uint64_t *pass(struct cursor *cursor, uint64_t count)
+{
+	cursor->overran |= count > cursor->end - cursor->at;
+	return cursor->words + TAKE(cursor->at, cursor->overran ? cursor->end : cursor->at + count);
+}
+
+static uint64_t next_word(struct cursor *cursor)
+{
+	const uint64_t *word = pass(cursor, 1);
+
+	return cursor->overran ? 0 : *word;
+}
+
+static void pass_counts(struct cursor *cursor, uint64_t format)
+{
+	uint64_t members = format & PERF_FORMAT_GROUP ? next_word(cursor) : 1;
+
+	pass(cursor, __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
+						    PERF_FORMAT_TOTAL_TIME_RUNNING)));
+	pass(cursor,
+	     MIN(members, UINT16_MAX) *
+		     (1 + __builtin_popcountll(format & (PERF_FORMAT_ID | READ_FORMAT_LOST))));
+}
+
+/* Its size takes half a word. */
+static void decode_raw(struct cursor *cursor, struct sample_body *body)
+{
+	body->raw = (const uint8_t *)(cursor->words + cursor->at) + sizeof(uint32_t);
+	body->raw_size = (uint32_t)next_word(cursor);
+	pass(cursor, (body->raw_size + sizeof(uint32_t) - 1) / WORD);
+}
+
+static void pass_branches(struct cursor *cursor, uint64_t kinds)
+{
+	uint64_t count = next_word(cursor);
+
+	pass(cursor, !!(kinds & PERF_SAMPLE_BRANCH_HW_INDEX));
+	pass(cursor, MIN(count, UINT16_MAX) * (BRANCH_WORDS + !!(kinds & BRANCH_COUNTERS)));
+}
+
+/* A dump is its size, its room, and how much of that is filled. */
+static void decode_dump(struct cursor *cursor, struct sample_body *body)
+{
+	uint64_t size = next_word(cursor);
+
+	body->stack = (const uint8_t *)pass(cursor, size / WORD);
+	body->stack_size = size ? next_word(cursor) : 0;
+	body->stack_size = MIN(body->stack_size, size - size % WORD);
+}
+
+bool codec_decode_body(const struct codec *codec, const struct sample *sample,
+		       struct sample_body *body)
+{
+	const struct layout *layout = &codec->layouts[sample->event];
+	const struct perf_event_attr *attr = &layout->attr;
+	struct cursor cursor = { (const uint64_t *)sample->record, 0, sample->record->size / WORD };
+	uint64_t type = attr->sample_type;
+
+	*body = (struct sample_body){ .register_mask = attr->sample_regs_user };
+	pass(&cursor, 1 + layout->sample.count + !!(type & PERF_SAMPLE_STREAM_ID) +
+			      !!(type & PERF_SAMPLE_CPU));
+	body->period = type & PERF_SAMPLE_PERIOD ? next_word(&cursor) : attr->sample_period;
+	if (type & PERF_SAMPLE_READ)
+		pass_counts(&cursor, attr->read_format);
+	body->chain_at = cursor.at;
+	body->chain.count = type & PERF_SAMPLE_CALLCHAIN ? next_word(&cursor) : 0;
+	body->chain.values = pass(&cursor, body->chain.count);
+	body->chain_end = cursor.at;
+	if (type & PERF_SAMPLE_RAW)
+		decode_raw(&cursor, body);
+	if (type & PERF_SAMPLE_BRANCH_STACK)
+		pass_branches(&cursor, attr->branch_sample_type);
+	body->registers_at = cursor.at;
+	body->abi = type & PERF_SAMPLE_REGS_USER ? next_word(&cursor) : 0;
+	body->registers = pass(&cursor, body->abi ? __builtin_popcountll(body->register_mask) : 0);
+	body->stack_at = cursor.at;
+	if (type & PERF_SAMPLE_STACK_USER)
+		decode_dump(&cursor, body);
+	body->stack_end = cursor.at;
+	return !cursor.overran;
+}
+
+static void copy_words(struct buffer *out, const struct sample *sample, size_t first, size_t end)
+{
+	buffer_add(out, (const uint64_t *)sample->record + first, (end - first) * WORD);
+}
+
+/* Adds the registers of `kept`, and zeros for the others of `present`. */
+static void add_registers(struct buffer *out, const struct sample_body *body, uint64_t present,
+			  uint64_t kept)
+{
+	const uint64_t *value = body->registers;
+
+	buffer_add_u64(out, body->abi);
+	for (uint64_t mask = body->abi ? body->register_mask : 0; mask; mask &= mask - 1, value++) {
+		if (present & mask & -mask)
+			buffer_add_u64(out, kept & mask & -mask ? *value : 0);
 	}
-	*trimmed = (struct trimmed_sample){
-		.pieces = { { &trimmed->header, sizeof(trimmed->header) },
-			    { (void *)(record + 1),
-			      (char *)size_field - (const char *)(record + 1) },
-			    { &trimmed->stack_size, WORD },
-			    { size_field + 1, kept },
-			    { end - 1, WORD } },
-		.count = ARRAY_SIZE(trimmed->pieces),
-		.header = { record->type, record->misc, record->size - (asked - kept) },
-		.stack_size = kept,
-	};
+}
+
+static void finish_sample(struct buffer *out, const struct sample *sample,
+			  const struct sample_body *body)
+{
+	copy_words(out, sample, body->stack_end, sample->record->size / WORD);
+	((struct perf_event_header *)out->data)->size = out->size;
+}
+
+void codec_encode_chain(const struct sample *sample, const struct sample_body *body,
+			struct words_view user_chain, uint64_t registers, struct buffer *out)
+{
+	size_t others = sample->record->size / WORD - (body->stack_end - body->stack_at);
+	struct words_view kernel_chain = body->chain;
+
+	chain_split(&kernel_chain);
+	user_chain.count = MIN(user_chain.count, RECORD_MAX_SIZE / WORD - others - 1);
+	out->size = 0;
+	copy_words(out, sample, 0, body->chain_at);
+	buffer_add_u64(out, kernel_chain.count + !!user_chain.count + user_chain.count);
+	buffer_add(out, kernel_chain.values, kernel_chain.count * WORD);
+	if (user_chain.count)
+		buffer_add_u64(out, PERF_CONTEXT_USER);
+	buffer_add(out, user_chain.values, user_chain.count * WORD);
+	copy_words(out, sample, body->chain_end, body->registers_at);
+	if (registers)
+		add_registers(out, body, registers, registers);
+	finish_sample(out, sample, body);
+}
+
+void codec_encode_dump(const struct sample *sample, const struct sample_body *body,
+		       const uint8_t *stack, size_t size, uint64_t registers, struct buffer *out)
+{
+	out->size = 0;
+	copy_words(out, sample, 0, body->registers_at);
+	if (body->stack_at > body->registers_at)
+		add_registers(out, body, UINT64_MAX, registers);
+	buffer_add_u64(out, roundup(size, WORD));
+	buffer_add(out, stack, size);
+	buffer_add_zeros(out, -size % WORD);
+	if (size)
+		buffer_add_u64(out, size);
+	finish_sample(out, sample, body);
 }

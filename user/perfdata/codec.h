@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include <sys/uio.h>
-
 #include "base/buffer.h"
 #include "model/event.h"
 #include "model/sample.h"
@@ -35,14 +33,16 @@ uint64_t codec_time(const struct codec *codec, const struct perf_event_header *r
 void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t pid, uint32_t tid,
 			 uint64_t time);
 
-/* A sample in pieces, most of which point into the original. */
-struct trimmed_sample {
-	struct iovec pieces[5];
-	size_t count;
-	struct perf_event_header header;
-	uint64_t stack_size;
-};
+/* Reads the rest. False if the record is too short for it. */
+bool codec_decode_body(const struct codec *codec, const struct sample *sample,
+		       struct sample_body *body);
 
-/* Leaves out the part of a stack dump that the kernel did not fill, which no reader uses. */
-void codec_trim_stack(const struct codec *codec, const struct sample *sample,
-		      struct trimmed_sample *trimmed);
+/* These two replace the contents of `out` with a changed copy of a sample that has a stack dump. */
+
+/* In place of the dump it has the user part of its chain, and only the registers of a mask. */
+void codec_encode_chain(const struct sample *sample, const struct sample_body *body,
+			struct words_view user_chain, uint64_t registers, struct buffer *out);
+
+/* It has another dump, no longer than need be, and zeros for the registers outside a mask. */
+void codec_encode_dump(const struct sample *sample, const struct sample_body *body,
+		       const uint8_t *stack, size_t size, uint64_t registers, struct buffer *out);

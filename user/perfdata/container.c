@@ -20,9 +20,9 @@ struct buffer *features_begin(struct features *features, int id)
 	return &features->sections[id];
 }
 
-void container_add_attr(struct buffer *out, const struct perf_event_attr *attr)
+void container_add_attr(struct buffer *out, const struct event *event)
 {
-	struct perf_event_attr copy = *attr;
+	struct perf_event_attr copy = event_written_attr(event);
 
 	copy.size = PERFDATA_ATTR_SIZE;
 	if (!(copy.sample_type & PERF_SAMPLE_READ))
@@ -42,7 +42,7 @@ void container_head(const struct event_list *events, struct file_header *header,
 						event->id_count * sizeof(uint64_t) };
 
 		buffer_add(&ids, event->ids, section.size);
-		container_add_attr(&attrs, &event->attr);
+		container_add_attr(&attrs, event);
 		buffer_add(&attrs, &section, sizeof(section));
 	}
 	*header = (struct file_header){
@@ -97,7 +97,7 @@ void container_pipe_head(const struct event_list *events, struct buffer *out)
 		size_t ids_size = MIN(event->id_count, most_ids) * sizeof(uint64_t);
 
 		add_record_header(out, RECORD_ATTR, PERFDATA_ATTR_SIZE + ids_size);
-		container_add_attr(out, &event->attr);
+		container_add_attr(out, event);
 		buffer_add(out, event->ids, ids_size);
 	}
 }

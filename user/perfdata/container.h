@@ -20,8 +20,8 @@ void features_free(struct features *features);
 /* Marks a feature present and returns its section, emptied. */
 struct buffer *features_begin(struct features *features, int id);
 
-/* Adds the first PERFDATA_ATTR_SIZE bytes of an attr, with that as its size. */
-void container_add_attr(struct buffer *out, const struct perf_event_attr *attr);
+/* Adds the first PERFDATA_ATTR_SIZE bytes of an event's attr, with that as its size. */
+void container_add_attr(struct buffer *out, const struct event *event);
 
 /* Fills `header` for a file with no data yet, and adds all that precedes the data to `out`. */
 void container_head(const struct event_list *events, struct file_header *header,

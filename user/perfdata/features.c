@@ -52,7 +52,7 @@ static void describe_events(struct features *features, const struct event_list *
 	for (size_t i = 0; i < list->count; i++) {
 		const struct event *event = &list->events[i];
 
-		container_add_attr(out, &event->attr);
+		container_add_attr(out, event);
 		buffer_add_u32(out, event->id_count);
 		features_add_string(out, event->name);
 		buffer_add(out, event->ids, event->id_count * sizeof(uint64_t));

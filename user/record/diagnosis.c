@@ -125,7 +125,7 @@ static struct error *try_recording(enum source_kind *source)
 	struct record_settings settings = { .command = (char *[]){ "", NULL },
 					    .output = "",
 					    .no_store = true,
-					    .sampling.call_graph = CALL_GRAPH_FP };
+					    .sampling.call_graph = CALL_GRAPH_UNWIND };
 	struct error *error = events_parse(&settings.events, DEFAULT_EVENT, PMU_DIRECTORY)
 				      ?: sampling_apply(&settings.sampling, &settings.events)
 				      ?: record_rehearse(&settings, source);

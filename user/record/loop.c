@@ -2,6 +2,7 @@
 #include "record/loop.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
 
@@ -18,6 +19,8 @@
 #define ROTATION_WAIT (10 * MILLISECOND)
 
 #define MOST_HELD_REGIONS 2048
+/* How long a sample may wait for rules. */
+#define LONGEST_DEFERRAL (2 * ANSWER_TIMEOUT)
 
 struct loop {
 	struct recording *recording;
@@ -103,10 +106,48 @@ static void move_samples(struct loop *loop, bool is_last)
 	const struct recording *recording = loop->recording;
 	uint64_t insertions = recording->tracker.processes.insertions;
 	bool all = is_last || insertions - loop->insertions_at_move >= MOST_HELD_REGIONS;
+	size_t batch = recording->rings.has_dumps ? SIZE_MAX : recording->settings->flush_size / 4;
 
-	readers_move(recording->readers, all ? 0 : recording->settings->flush_size / 4);
+	readers_move(recording->readers, all ? 0 : batch);
 	if (all)
 		loop->insertions_at_move = insertions;
+}
+
+/* Takes in what the agent and the rule server have answered. Returns when to do that again. */
+static uint64_t take_answers(struct recording *recording, uint64_t drained)
+{
+	uint64_t due = tracker_advance(&recording->tracker, drained), now = clock_now();
+
+	if (!recording->deferred)
+		return due;
+
+	uint64_t retry = deferred_advance(recording->deferred, now - MIN(now, LONGEST_DEFERRAL));
+
+	return MIN(MIN(due, retry), client_deadline(resolver_client(recording->resolver)));
+}
+
+static uint64_t oldest_deferred(const struct recording *recording)
+{
+	return recording->deferred ? deferred_oldest(recording->deferred) : NEVER;
+}
+
+/* Waits until all that was taken is written, and returns whether that came before the deadline. */
+static bool settle(struct recording *recording, uint64_t deadline)
+{
+	if (!tracker_settle(&recording->tracker, deadline))
+		return false;
+	while (oldest_deferred(recording) != NEVER) {
+		struct pollfd fds[] = { { client_fd(resolver_client(recording->resolver)), POLLIN },
+					{ rule_client_fd(recording->rule_client), POLLIN } };
+		uint64_t due = take_answers(recording, NEVER);
+
+		if (oldest_deferred(recording) == NEVER)
+			break;
+		if (clock_now() >= deadline)
+			return false;
+		poll(fds, ARRAY_SIZE(fds), clock_timeout(MIN(due, deadline)));
+	}
+	return true;
 }
 
 static void run_round(struct loop *loop, bool is_last)
@@ -121,7 +162,7 @@ static void run_round(struct loop *loop, bool is_last)
 	reconciler_adopt(&recording->reconciler, recording->has_proc);
 	if (recording->has_proc)
 		resync_forget_unmapped(tracker);
-	loop->due = tracker_advance(tracker, loop->drained);
+	loop->due = take_answers(recording, loop->drained);
 }
 
 static void show_status(const struct loop *loop)
@@ -142,9 +183,14 @@ static void show_status(const struct loop *loop)
 static void checkpoint(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
-	uint64_t waiting = tracker_oldest_waiting(&recording->tracker);
 
 	readers_move(recording->readers, 0);
+	loop->due = take_answers(recording, loop->drained);
+
+	uint64_t waiting = tracker_oldest_waiting(&recording->tracker);
+	uint64_t deferred = oldest_deferred(recording);
+
+	waiting = MIN(waiting, deferred);
 	if (MIN(MIN(waiting, loop->lost_since), loop->drained) > loop->round_ended) {
 		writer_end_round(recording->writer);
 		loop->round_ended = loop->cut;
@@ -169,11 +215,11 @@ static void rotate_if_due(struct loop *loop)
 		loop->next_rotation += rotation->interval;
 	if (!loop->rotation_asked || writer_is_full(recording->writer))
 		return;
-	if (!tracker_settle(&recording->tracker, clock_now() + ROTATION_WAIT)) {
+	readers_move(recording->readers, 0);
+	if (!settle(recording, clock_now() + ROTATION_WAIT)) {
 		loop->due = 0;
 		return;
 	}
-	readers_move(recording->readers, 0);
 	writer_rotate(recording->writer);
 	tracker_replay(&recording->tracker, TIME_BEFORE);
 	writer_begin_body(recording->writer);
@@ -244,7 +290,13 @@ static void obey_signals(struct loop *loop)
 	}
 }
 
-/* Returns whether a round is due, which it is not for the agent's answers alone. */
+static bool brings_answers(const struct recording *recording, int fd)
+{
+	return (recording->resolver && fd == client_fd(resolver_client(recording->resolver))) ||
+	       (recording->rule_client && fd == rule_client_fd(recording->rule_client));
+}
+
+/* Returns whether a round is due, which it is not for answers alone. */
 static bool wait_for_work(struct loop *loop, uint64_t rest)
 {
 	struct recording *recording = loop->recording;
@@ -271,8 +323,8 @@ static bool wait_for_work(struct loop *loop, uint64_t rest)
 	}
 	if (!recording->ending && target_has_ended(&recording->target))
 		recording->ending = ENDED_BY_TARGETS;
-	return count != 1 || !recording->resolver || recording->ending || clock_now() >= due ||
-	       ready->data.fd != client_fd(resolver_client(recording->resolver));
+	return count != 1 || recording->ending || clock_now() >= due ||
+	       !brings_answers(recording, ready->data.fd);
 }
 
 static uint64_t activity(const struct recording *recording)
@@ -296,9 +348,12 @@ static void stop(struct loop *loop)
 	recording->last_wait =
 		(struct last_wait){ .signal_fd = recording->signal_fd,
 				    .was_signalled = recording->ending_signal.number };
-	while (!tracker_settle(&recording->tracker, clock_now() + LAST_WAIT_STEP)) {
-		if (!last_wait_goes_on(&recording->last_wait))
-			client_give_up(resolver_client(recording->resolver));
+	while (!settle(recording, clock_now() + LAST_WAIT_STEP)) {
+		if (last_wait_goes_on(&recording->last_wait))
+			continue;
+		client_give_up(resolver_client(recording->resolver));
+		if (recording->deferred)
+			deferred_advance(recording->deferred, NEVER);
 	}
 	if (recording->tracker.unwritten)
 		writer_add_lost_mappings(recording->writer, recording->tracker.unwritten);
@@ -337,7 +392,7 @@ void loop_run(struct recording *recording)
 		uint64_t rest = source_rest(recording->source, seen_activity != before);
 
 		while (!wait_for_work(&loop, rest))
-			loop.due = tracker_advance(&recording->tracker, loop.drained);
+			loop.due = take_answers(recording, loop.drained);
 	}
 	stop(&loop);
 	merge_free(&loop.merge);

@@ -2,6 +2,7 @@
 #include "record/readers.h"
 
 #include <sched.h>
+#include <utlist.h>
 
 #include "base/thread.h"
 
@@ -12,12 +13,13 @@
 struct span {
 	const struct ring *ring;
 	uint64_t start, end;
-	struct address_space space; /* a snapshot; only the event loop frees it */
+	struct address_space space;	  /* a snapshot; only the event loop frees it */
+	struct deferred_sample *deferred; /* those that were moved and must wait */
 };
 
 struct ring_reader {
-	const struct codec *codec;
 	struct stream *stream;
+	struct sample_writer *writer;
 	struct buffer wrapped;
 
 	const struct thread_cpus *cpus; /* NULL for the event loop's */
@@ -49,18 +51,15 @@ struct readers {
 	for (struct span *at = (struct span *)(buffer)->data;                                      \
 	     at && at < (struct span *)((buffer)->data + (buffer)->size); at++)
 
-static void move_record(const struct ring_reader *reader, const struct perf_event_header *record)
+static void move_record(const struct ring_reader *reader, const struct perf_event_header *record,
+			const struct address_space *space, struct deferred_sample **deferred)
 {
-	struct trimmed_sample trimmed;
-	struct sample sample;
+	struct deferred_sample *sample;
 
-	if (record->type != PERF_RECORD_SAMPLE) {
-		stream_add(reader->stream, &(struct iovec){ (void *)record, record->size }, 1);
-		return;
-	}
-	codec_decode_sample(reader->codec, record, &sample);
-	codec_trim_stack(reader->codec, &sample, &trimmed);
-	stream_add_sample(reader->stream, trimmed.pieces, trimmed.count);
+	if (record->type != PERF_RECORD_SAMPLE)
+		stream_add(reader->stream, record, record->size);
+	else if ((sample = sample_writer_add(reader->writer, record, space)))
+		DL_APPEND(*deferred, sample);
 }
 
 static void move_spans(struct ring_reader *reader, const struct buffer *spans)
@@ -69,17 +68,23 @@ static void move_spans(struct ring_reader *reader, const struct buffer *spans)
 
 	FOR_EACH_SPAN(span, spans)
 	{
-		for (uint64_t at = span->start; at < span->end; at += record->size)
-			move_record(reader, record = ring_record(span->ring, at, &reader->wrapped));
+		for (uint64_t at = span->start; at < span->end; at += record->size) {
+			record = ring_record(span->ring, at, &reader->wrapped);
+			move_record(reader, record, &span->space, &span->deferred);
+		}
 		ring_release(span->ring, span->end);
 	}
 	stream_flush_if_due(reader->stream);
 }
 
-static void free_spans(struct buffer *spans)
+static void free_spans(const struct readers *readers, struct buffer *spans)
 {
 	FOR_EACH_SPAN(span, spans)
-	address_space_free(&span->space);
+	{
+		if (span->deferred)
+			deferred_take(readers->settings.deferred, &span->deferred);
+		address_space_free(&span->space);
+	}
 	spans->size = 0;
 }
 
@@ -116,12 +121,12 @@ static struct error *start_reader(struct readers *readers)
 	size_t index = readers->count++, threads = settings->plan->count;
 	struct ring_reader *reader = &readers->all[index];
 
-	*reader = (struct ring_reader){ .codec = settings->codec,
-					.stream = writer_stream(settings->writer,
+	*reader = (struct ring_reader){ .stream = writer_stream(settings->writer,
 								threads ? index + 1 : 0),
 					.cpus = threads ? &settings->plan->threads[index] : NULL,
 					.mutex = PTHREAD_MUTEX_INITIALIZER,
 					.has_work = PTHREAD_COND_INITIALIZER };
+	reader->writer = sample_writer_create(settings->stacks, reader->stream);
 	for (size_t i = 0; i < settings->ring_count; i++) {
 		if (!index || cpus_has(&reader->cpus->reads, settings->rings[i].cpu))
 			readers->taken[i].reader = reader;
@@ -140,7 +145,7 @@ struct error *readers_create(const struct readers_settings *settings, struct rea
 	readers->settings = *settings;
 	readers->all = NEW_ARRAY(struct ring_reader, settings->plan->count);
 	readers->taken = NEW_ARRAY(struct taken, settings->ring_count);
-	readers->samples = NEW_ARRAY(uint64_t, settings->codec->event_count);
+	readers->samples = NEW_ARRAY(uint64_t, settings->stacks->codec->event_count);
 	while (readers->count < MAX(settings->plan->count, 1) && !error)
 		error = start_reader(readers);
 	if (error)
@@ -156,12 +161,13 @@ void readers_destroy(struct readers *readers)
 		return;
 	readers_stop(readers);
 	for (size_t i = 0; i < readers->count; i++) {
+		sample_writer_destroy(readers->all[i].writer);
 		buffer_free(&readers->all[i].wrapped);
 		buffer_free(&readers->all[i].to_move);
 		buffer_free(&readers->all[i].moved);
 	}
 	for (size_t i = 0; i < readers->settings.ring_count; i++) {
-		free_spans(&readers->taken[i].spans);
+		free_spans(readers, &readers->taken[i].spans);
 		buffer_free(&readers->taken[i].spans);
 	}
 	free(readers->all);
@@ -217,11 +223,12 @@ void readers_take_record(struct readers *readers, size_t ring,
 	}
 }
 
-static void hand_over(struct ring_reader *reader, struct buffer *spans)
+static void hand_over(const struct readers *readers, struct ring_reader *reader,
+		      struct buffer *spans)
 {
 	LOCKED(&reader->mutex);
 	buffer_add(&reader->to_move, spans->data, TAKE(spans->size, 0));
-	free_spans(&reader->moved);
+	free_spans(readers, &reader->moved);
 	pthread_cond_signal(&reader->has_work);
 }
 
@@ -240,9 +247,9 @@ void readers_move(struct readers *readers, size_t least)
 			add_bytes(readers, i, 0, NULL);
 		if (!taken->reader->running) {
 			move_spans(taken->reader, &taken->spans);
-			free_spans(&taken->spans);
+			free_spans(readers, &taken->spans);
 		} else if (taken->spans.size) {
-			hand_over(taken->reader, &taken->spans);
+			hand_over(readers, taken->reader, &taken->spans);
 		}
 	}
 }
@@ -253,7 +260,7 @@ static void tell_threads(struct readers *readers, bool to_stop)
 	     reader++) {
 		LOCKED(&reader->mutex);
 		*(to_stop ? &reader->must_stop : &reader->must_flush) = true;
-		free_spans(&reader->moved);
+		free_spans(readers, &reader->moved);
 		pthread_cond_signal(&reader->has_work);
 	}
 }
@@ -270,7 +277,7 @@ void readers_stop(struct readers *readers)
 	     reader++) {
 		if (TAKE(reader->running, false))
 			pthread_join(reader->thread, NULL);
-		free_spans(&reader->moved);
+		free_spans(readers, &reader->moved);
 	}
 }
 

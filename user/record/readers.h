@@ -9,14 +9,16 @@
 #include "capture/perf_ring.h"
 #include "model/address_space.h"
 #include "output/writer.h"
+#include "record/deferred.h"
 #include "record/thread_plan.h"
 
 struct readers_settings {
 	const struct thread_plan *plan;
-	const struct codec *codec;
+	struct stack_context *stacks;
 	struct ring *rings;
 	size_t ring_count;
 	struct writer *writer;
+	struct deferred *deferred; /* gets the samples that wait for rules, if any can */
 	bool filtered; /* the events are CPU-wide, and only their samples are the targets' */
 };
 

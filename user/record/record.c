@@ -60,6 +60,7 @@ static struct error *finish(struct recording *recording)
 
 	if (recording->resolver)
 		await_stores(recording);
+	recording->agent.peak_memory += rule_client_destroy(TAKE_PTR(recording->rule_client));
 	recording->finished = clock_now();
 	return error;
 }

@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/io.h"
@@ -17,49 +16,9 @@
 #include "capture/kernel.h"
 #include "capture/snapshot.h"
 #include "store/layout.h"
+#include "target/descriptors.h"
 #include "track/resync.h"
 #include "track/sharing.h"
-
-#define RING_SIZE (512 * KIB)
-#define LEAST_RING_SIZE (16 * KIB)
-#define RING_SIZE_FOR_STACKS (2 * MIB)
-
-/* Small enough that what is left at the end takes a millisecond to compress. */
-#define WAKE_SIZE (128 * KIB)
-#define WAKE_SIZE_FOR_STACKS (256 * KIB)
-
-/* Otherwise a file of bidrec's could take a closed stream's number, and get its messages. */
-static void fill_standard_streams(void)
-{
-	int fd;
-
-	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
-		;
-	close_fd(&fd);
-}
-
-/* A pipe, a lock or a file being written is then closed when the command closes it. */
-static void let_go_of_inherited(void)
-{
-	AUTO_CLOSEDIR DIR *dir = opendir("/proc/self/fd");
-	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-	for (const struct dirent *entry; dir && null >= 0 && (entry = readdir(dir));) {
-		int fd = (int)strtol(entry->d_name, NULL, 10);
-
-		if (*entry->d_name != '.' && fd != STDERR_FILENO && !fcntl(fd, F_GETFD))
-			dup3(null, fd, O_CLOEXEC);
-	}
-}
-
-static void raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 static char *absolute(const char *path)
 {
@@ -82,9 +41,9 @@ static struct error *start_resolver(struct recording *recording)
 	const struct user *owner = settings->run_as;
 	AUTO_FREE char *cache = choose_cache(settings);
 
-	if (settings->no_ids)
+	if (settings->no_ids && !recording->rule_client)
 		return NULL;
-	recording->cache = absolute(cache);
+	recording->cache = settings->no_ids ? NULL : absolute(cache);
 	if (!settings->no_store)
 		recording->stores[STORE_CACHE] = absolute(cache);
 	if (settings->bundle) {
@@ -97,6 +56,7 @@ static struct error *start_resolver(struct recording *recording)
 		.cache_is_read_only = settings->no_store,
 		.owner = owner,
 		.store_limit = settings->store_limit,
+		.unwinds = recording->rule_client,
 	};
 
 	return resolver_create(&agent, target_is_everything(&recording->target),
@@ -123,6 +83,8 @@ static struct error *start_processes(struct recording *recording)
 		TRY(thread_plan(settings->threads, &recording->target.sampled, &recording->plan));
 	if (settings->control)
 		TRY(control_open(&recording->control, settings->control));
+	if (event_list_has_dumps(&settings->events, DUMPS_UNWOUND))
+		TRY(rule_client_create(&recording->rule_client));
 	return start_resolver(recording);
 }
 
@@ -134,8 +96,8 @@ static struct error *start_sampler(struct recording *recording, int filter_fd)
 		.cgroup_fds = recording->target.cgroup_fds,
 		.filter_fd = filter_fd,
 		.enable_on_exec = !settings->starts_disabled,
-		.wake_size = recording->dumps_stacks ? WAKE_SIZE_FOR_STACKS : WAKE_SIZE,
-		.ring_size = recording->sample_ring_size,
+		.wake_size = recording->rings.wake,
+		.ring_size = recording->rings.samples,
 	};
 
 	if (settings->no_samples)
@@ -151,10 +113,11 @@ static void *start_source(void *context)
 {
 	struct recording *recording = context;
 	const struct record_settings *settings = recording->settings;
-	struct source_settings source = { settings->source, !settings->no_ids,
-					  recording->dumps_stacks,
-					  recording->stores[STORE_CACHE] || settings->bundle,
-					  recording->sideband_ring_size };
+	struct source_settings source = { settings->source, recording->resolver,
+					  event_list_has_dumps(&settings->events, DUMPS_WRITTEN),
+					  recording->stores[STORE_CACHE] || settings->bundle ||
+						  recording->rule_client,
+					  recording->rings.sideband };
 
 	if (recording->source)
 		return NULL;
@@ -176,6 +139,7 @@ static struct error *open_events(struct recording *recording)
 	pthread_t loader;
 	void *source_error;
 
+	ring_sizes_fit_dumps(&recording->rings, &recording->settings->events);
 	if (recording->target.kind == TARGET_PROCESSES) {
 		TRY(start_source(recording));
 		return start_sampler(recording, source_filter_fd(recording->source));
@@ -188,21 +152,12 @@ static struct error *open_events(struct recording *recording)
 	return error_first(error, source_error);
 }
 
-/* Halves the larger kind of ring that may shrink, and closes what has rings. */
+/* Closes what has rings, if they can be smaller. */
 static bool shrink_rings(struct recording *recording)
 {
 	bool has_sideband = !recording->source || recording->source_kind == SOURCE_SIDEBAND;
-	size_t *samples = &recording->sample_ring_size, *sideband = &recording->sideband_ring_size;
-	/* A ring must hold a whole sample. */
-	size_t least = LEAST_RING_SIZE + (recording->dumps_stacks ? 2 * UINT16_MAX : 0);
-	bool samples_can = !recording->settings->ring_size && *samples > least;
-	bool sideband_can = has_sideband && *sideband > LEAST_RING_SIZE;
 
-	if (sideband_can && (*sideband >= *samples || !samples_can))
-		*sideband /= 2;
-	else if (samples_can)
-		*samples /= 2;
-	else
+	if (!ring_sizes_shrink(&recording->rings, has_sideband))
 		return false;
 	sampler_destroy(TAKE_PTR(recording->sampler));
 	if (has_sideband) {
@@ -218,11 +173,8 @@ static struct error *start_events(struct recording *recording)
 	const struct record_settings *settings = recording->settings;
 	struct error *error;
 
-	recording->dumps_stacks = event_list_dumps_stacks(&settings->events);
-	recording->sideband_ring_size = SIDEBAND_RING_SIZE;
-	recording->sample_ring_size = settings->ring_size
-					      ?: recording->dumps_stacks ? RING_SIZE_FOR_STACKS
-									 : RING_SIZE;
+	recording->rings = ring_sizes_choose(&settings->events, settings->ring_size,
+					     cpus_count(&recording->target.sampled));
 	while ((error = open_events(recording)) && error->code == RINGS_TOO_LARGE &&
 	       shrink_rings(recording))
 		error_destroy(error);
@@ -238,6 +190,7 @@ static struct error *start_writer(struct recording *recording)
 	MORTAL_IF(destination_is_pipe(settings->output));
 
 	codec_init(&recording->codec, &settings->events);
+	stack_context_init(&recording->stacks, &settings->events, &recording->codec);
 	TRY(writer_create(
 		&(struct writer_settings){
 			settings->output, &settings->events, settings->argv, settings->run_as,
@@ -247,7 +200,8 @@ static struct error *start_writer(struct recording *recording)
 			.binaries_stored = recording->stores[STORE_CACHE] || settings->bundle },
 		&recording->writer));
 	tracker_init(&recording->tracker, recording->writer, recording->resolver,
-		     recording->dumps_stacks);
+		     event_list_has_dumps(&settings->events, DUMPS_WRITTEN));
+	recording->tracker.hides_ids = settings->no_ids;
 	recording->reconciler.tracker = &recording->tracker;
 	recording->reconciler.processes_move_in = recording->target.kind == TARGET_CGROUPS;
 	return NULL;
@@ -304,10 +258,16 @@ static struct error *start_watching(struct recording *recording)
 			    recording->resolver ? client_fd(resolver_client(recording->resolver))
 						: -1 };
 	struct readers_settings readers = { .plan = &recording->plan,
-					    .codec = &recording->codec,
+					    .stacks = &recording->stacks,
 					    .writer = recording->writer,
 					    .filtered = recording->filtered };
 
+	if (recording->rule_client) {
+		readers.deferred = recording->deferred =
+			deferred_create(&recording->stacks, writer_stream(recording->writer, 0),
+					recording->rule_client);
+		TRY(watch_edges(epoll_fd, rule_client_fd(recording->rule_client)));
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		TRY(watch_edges(epoll_fd, fds[i]));
 	for (size_t i = 0; i < recording->target.watch_count; i++)
@@ -389,6 +349,8 @@ struct error *recording_start(struct recording *recording)
 		let_go_of_inherited();
 		TRY(child_release(&recording->child));
 	}
+	if (recording->rings.has_dumps)
+		ask_for_quick_wake_ups();
 	writer_publish(recording->writer);
 	return NULL;
 }
@@ -400,6 +362,7 @@ void recording_free(struct recording *recording)
 	if (recording->tracker.waiting)
 		client_give_up(resolver_client(recording->resolver));
 	tracker_settle(&recording->tracker, NEVER);
+	deferred_destroy(recording->deferred);
 	tracker_free(&recording->tracker);
 	/* A thread may still be writing. */
 	if (!recording->output_abandoned)
@@ -407,6 +370,8 @@ void recording_free(struct recording *recording)
 	sampler_destroy(recording->sampler);
 	source_destroy(recording->source);
 	resolver_destroy(recording->resolver);
+	rule_client_destroy(recording->rule_client);
+	stack_context_free(&recording->stacks);
 	control_close(&recording->control);
 	target_close(&recording->target);
 	close_fd(&recording->signal_fd);

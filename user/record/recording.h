@@ -6,6 +6,7 @@
 #include "capture/source.h"
 #include "record/control.h"
 #include "record/readers.h"
+#include "record/ring_sizes.h"
 #include "record/settings.h"
 #include "target/child.h"
 #include "track/reconciler.h"
@@ -35,12 +36,15 @@ struct recording {
 	struct sampler *sampler;
 	struct codec codec;
 	struct writer *writer;
+	struct stack_context stacks;
+	struct rule_client *rule_client; /* these two only if stacks are unwound */
+	struct deferred *deferred;
 	struct readers *readers;
 	struct tracker tracker;
 	struct reconciler reconciler;
 	bool filtered; /* the events are CPU-wide, and BPF picks the targets' samples */
-	bool has_proc, dumps_stacks;
-	size_t sample_ring_size, sideband_ring_size;
+	bool has_proc;
+	struct ring_sizes rings;
 
 	enum ending ending;
 	struct signal ending_signal;

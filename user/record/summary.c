@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "record/next_step.h"
+#include "record/stack_summary.h"
 
 #define SUMMARY_VERSION 1
 #define MOST_OMISSIONS_SHOWN 5
@@ -109,8 +110,8 @@ static void add_store(struct json_object *root, const char *key, const struct re
 	json_set_bool(store, "finished", finished);
 }
 
-static struct error *write_json(const struct recording *recording,
-				const struct writer_totals *written, const struct error *error)
+static struct error *write_json(struct recording *recording, const struct writer_totals *written,
+				const struct error *error)
 {
 	AUTO_JSON struct json_object *root = must(json_object_new_object());
 
@@ -119,6 +120,7 @@ static struct error *write_json(const struct recording *recording,
 	json_set_count(root, "files", written->files);
 	json_set_text(root, "source", source_kind_name(recording->source_kind));
 	add_samples(root, recording, written);
+	stack_summary_add(root, recording);
 	add_store(root, "store", recording, STORE_CACHE);
 	add_store(root, "bundle", recording, STORE_BUNDLE);
 	json_set_count(root, "bytes", written->written_bytes);
@@ -260,7 +262,7 @@ static void print_warnings(const struct recording *recording, const struct write
 		log_warning("stopped at --max-size");
 }
 
-static void print(const struct recording *recording, const struct writer_totals *written)
+static void print(struct recording *recording, const struct writer_totals *written)
 {
 	const struct event_list *events = &recording->settings->events;
 	AUTO_FREE char *what = events->count == 1 ? format("%s", events->events[0].name)
@@ -278,6 +280,7 @@ static void print(const struct recording *recording, const struct writer_totals 
 		 seconds(recording->stopped - recording->started),
 		 size_text(written->written_bytes).text, packed, where);
 	print_mappings(recording);
+	stack_summary_print(recording);
 	for (int role = 0; role < STORE_ROLES; role++) {
 		if (recording->stores[role])
 			print_store(recording, role);

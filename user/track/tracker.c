@@ -76,17 +76,18 @@ static void write_marked(struct tracker *tracker, struct task_event event,
 static bool write_mapping(struct tracker *tracker, struct task_event event,
 			  const struct binary *binary)
 {
+	bool has_ids = tracker->resolver && !tracker->hides_ids;
 	bool holds_no_elf = !binary || binary->outcome == OUTCOME_NOT_ELF;
 
-	if (tracker->resolver && holds_no_elf && !(event.mapping.prot & PROT_EXEC))
+	if (has_ids && holds_no_elf && !(event.mapping.prot & PROT_EXEC))
 		return false;
-	if (binary) {
+	if (binary && has_ids) {
 		event.mapping.id = binary->id;
 		event.mapping.offset -= binary->base;
 	}
-	if (!tracker->resolver)
+	if (!has_ids)
 		event.mapping.id = (struct build_id){ 0 };
-	if (binary && binary->path_misleads)
+	if (binary && has_ids && binary->path_misleads)
 		write_marked(tracker, event, binary);
 	else
 		write_event(tracker, &event);
@@ -104,6 +105,8 @@ static void write_new_mapping(struct tracker *tracker, struct task_event event, 
 	tracker->totals.mappings++;
 	if (!(mapping->prot & PROT_EXEC))
 		return;
+	if (tracker->hides_ids)
+		outcome = OUTCOME_NOT_ELF;
 	/* The loader may have looked for an ELF file inside one that BPF saw is none. */
 	tracker->totals.by_outcome[mapping->not_elf && outcome > OUTCOME_NO_NOTE ? OUTCOME_NOT_ELF
 										 : outcome]++;

@@ -17,6 +17,7 @@ struct tracker {
 	struct writer *writer;
 	struct resolver *resolver; /* NULL: no ids */
 	bool data_mappings;
+	bool hides_ids; /* the resolver serves only the unwinder */
 	struct processes processes;
 	struct tracker_totals totals;
 	struct waiting *waiting;

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "record/deferred.h"
+
+#include <utlist.h>
+
+#include "agent/lookup.h"
+#include "base/clock.h"
+
+/* Past this, the oldest samples are written with the frames that they have. */
+#define MAX_DEFERRED_BYTES (128 * MIB)
+#define MAX_LOADS 256
+
+/* A binary that the rule server lacks. */
+struct load {
+	UT_hash_handle hh;
+	uint64_t key;
+	bool is_asked_for;
+	struct cfi_fetch fetch;
+};
+
+struct deferred {
+	struct stack_context *context;
+	struct sample_writer *writer;
+	struct rule_client *client;
+	struct deferred_sample *samples;
+	uint64_t bytes;
+	struct load *loads;
+	struct rule_query queries[MAX_RULE_QUERIES];
+	size_t query_count;
+};
+
+struct deferred *deferred_create(struct stack_context *context, struct stream *stream,
+				 struct rule_client *client)
+{
+	struct deferred *deferred = NEW(struct deferred);
+
+	deferred->context = context;
+	deferred->writer = sample_writer_create(context, stream);
+	deferred->client = client;
+	return deferred;
+}
+
+static size_t size_of(const struct deferred_sample *sample)
+{
+	return sizeof(*sample) + sample->record->size;
+}
+
+static void remove_sample(struct deferred *deferred, struct deferred_sample *sample)
+{
+	DL_DELETE(deferred->samples, sample);
+	deferred->bytes -= size_of(sample);
+	address_space_free(&sample->space);
+	free(sample);
+}
+
+static void remove_load(struct deferred *deferred, struct load *load)
+{
+	HASH_DEL(deferred->loads, load);
+	if (load->is_asked_for)
+		close_fd(&load->fetch.fd);
+	free(load);
+}
+
+void deferred_destroy(struct deferred *deferred)
+{
+	if (!deferred)
+		return;
+	while (deferred->samples)
+		remove_sample(deferred, deferred->samples);
+	while (deferred->loads)
+		remove_load(deferred, deferred->loads);
+	sample_writer_destroy(deferred->writer);
+	free(deferred);
+}
+
+void deferred_take(struct deferred *deferred, struct deferred_sample **samples)
+{
+	for (struct deferred_sample *sample = *samples; sample; sample = sample->next) {
+		sample->space = address_space_snapshot(&sample->space);
+		deferred->bytes += size_of(sample);
+	}
+	DL_CONCAT(deferred->samples, *samples);
+	*samples = NULL;
+}
+
+static void note_lack(void *context, uint64_t key)
+{
+	struct deferred *deferred = context;
+	struct load *load;
+
+	HASH_FIND(hh, deferred->loads, &key, sizeof(key), load);
+	if (load || HASH_COUNT(deferred->loads) == MAX_LOADS)
+		return;
+	load = NEW(struct load);
+	load->key = key;
+	HASH_ADD(hh, deferred->loads, key, sizeof(key), load);
+}
+
+/* Returns whether one must be tried again. */
+static bool pass_on_loads(struct deferred *deferred)
+{
+	struct load *load, *following;
+
+	HASH_ITER(hh, deferred->loads, load, following) {
+		if (load->fetch.pending)
+			continue;
+		if (load->is_asked_for &&
+		    !rule_client_load(deferred->client, load->key, load->fetch.fd))
+			return true;
+		remove_load(deferred, load);
+	}
+	return false;
+}
+
+static void ask_for(struct deferred *deferred, struct binary *binary, uint64_t offset)
+{
+	struct rule_query query = { binary->cfi_key, offset - binary->base };
+	struct load *load;
+
+	HASH_FIND(hh, deferred->loads, &query.key, sizeof(query.key), load);
+	if (load && !TAKE(load->is_asked_for, true))
+		binary_fetch_cfi(binary, &load->fetch);
+	if (!load && deferred->query_count < MAX_RULE_QUERIES)
+		deferred->queries[deferred->query_count++] = query;
+}
+
+static bool has_its_rule(const struct deferred *deferred, const struct deferred_sample *sample)
+{
+	return find_cached_rule(&deferred->context->rules, sample->binary, sample->offset);
+}
+
+static void receive(struct deferred *deferred)
+{
+	if (!rule_client_receive(deferred->client))
+		return;
+	pthread_rwlock_wrlock(&deferred->context->lock);
+	rule_client_take(deferred->client, &deferred->context->rules, note_lack, deferred);
+	pthread_rwlock_unlock(&deferred->context->lock);
+}
+
+static bool is_overdue(const struct deferred *deferred, const struct deferred_sample *sample,
+		       uint64_t overdue)
+{
+	return sample->time < overdue || deferred->bytes > MAX_DEFERRED_BYTES;
+}
+
+uint64_t deferred_advance(struct deferred *deferred, uint64_t overdue)
+{
+	struct deferred_sample *sample, *following;
+	bool is_blocked = pass_on_loads(deferred);
+
+	receive(deferred);
+
+	bool is_asking = rule_client_is_asking(deferred->client);
+
+	if (is_asking && deferred->samples && !is_overdue(deferred, deferred->samples, overdue))
+		return NEVER;
+	deferred->query_count = 0;
+	DL_FOREACH_SAFE(deferred->samples, sample, following) {
+		bool may_wait = !is_overdue(deferred, sample, overdue);
+
+		if ((!may_wait || has_its_rule(deferred, sample)) &&
+		    sample_writer_retry(deferred->writer, sample, may_wait))
+			remove_sample(deferred, sample);
+		else if (sample->binary->cfi_key)
+			ask_for(deferred, sample->binary, sample->offset);
+	}
+	if (deferred->query_count && !is_asking)
+		is_blocked |= !rule_client_ask(deferred->client, deferred->queries,
+					       deferred->query_count);
+	return is_blocked ? clock_now() + MILLISECOND : NEVER;
+}
+
+uint64_t deferred_oldest(const struct deferred *deferred)
+{
+	uint64_t oldest = NEVER;
+
+	for (const struct deferred_sample *sample = deferred->samples; sample;
+	     sample = sample->next)
+		oldest = MIN(oldest, sample->time);
+	return oldest;
+}
