@@ -11,7 +11,7 @@ from hard_cases import hard_cases
 from harness import BIDREC, attach, end_started_processes, run, start_paused
 from loads import LOADS, STACKS, build, processes
 from measure import against, compare, number, row, slowdown, table, version
-from steady import steady
+from steady import stacks, steady
 
 ALL_FLOWS = "perf,pipe_inject,then_inject,fastest"
 
@@ -123,7 +123,8 @@ def reading(settings):
 
 
 SECTIONS = {section.__name__: section for section in
-            (steady, flows, workloads, stopping, levels, features, bystander, reading, hard_cases)}
+            (steady, stacks, flows, workloads, stopping, levels, features, bystander, reading,
+             hard_cases)}
 
 
 def main():

@@ -12,7 +12,8 @@ from loads import build
 from measure import row, table, version
 
 FASTEST = ["--no-bpf-event", "--buildid-mmap", "-B", "-N", "-z"]
-SAMPLING = ["-e", "cpu-clock", "-F", "4000", "--call-graph", "fp"]
+SAMPLING = ["-e", "cpu-clock", "-F", "4000"]
+FP, DWARF = "--call-graph=fp", "--call-graph=dwarf"
 
 
 def cpu_seconds(pid):
@@ -47,6 +48,22 @@ def cell(ours, theirs):
             f"({statistics.median(ratios):.2f}x; {min(ratios):.2f} to {max(ratios):.2f})")
 
 
+def against_perf(settings, title, ours, theirs, loop):
+    ours, theirs = [BIDREC, *ours], [settings.perf[0], "record", *FASTEST, *theirs]
+    trial(ours, loop, 3)  # fills the store
+    ours, theirs = zip(*((trial(ours, loop, settings.seconds), trial(theirs, loop, settings.seconds))
+                         for _ in range(settings.runs)))
+    row(title, *map(cell, zip(*ours), zip(*theirs)))
+
+
+def stacks(settings):
+    table(f"Attached for {settings.seconds} s to a C++ build, against {version(settings.perf[0])} "
+          f"with {DWARF}", "bidrec with", "CPU, µs a sample", "The same, once started",
+          "Bytes a sample")
+    for options in (["-g"], [DWARF], ["-g", "--source=sideband"]):
+        against_perf(settings, " ".join(options), options, [DWARF], build(1000)[-1])
+
+
 def steady(settings):
     perf = settings.perf[0]
     programs = "while :; do /bin/true; done & " * os.cpu_count() + "wait"
@@ -55,8 +72,4 @@ def steady(settings):
     for title, options, loop in (("A C++ build", [], build(1000)[-1]),
                                  ("Loops of /bin/true", [], programs),
                                  ("The same without BPF", ["--source=sideband"], programs)):
-        trial([BIDREC, *options], loop, 3)  # fills the store
-        ours, theirs = zip(*((trial([BIDREC, *options], loop, settings.seconds),
-                              trial([perf, "record", *FASTEST], loop, settings.seconds))
-                             for _ in range(settings.runs)))
-        row(title, *map(cell, zip(*ours), zip(*theirs)))
+        against_perf(settings, title, [*options, FP], [FP], loop)

@@ -29,6 +29,7 @@ struct client {
 	const struct agent_settings *settings;
 	struct agent_state *state;
 	struct server_process agent;
+	int epoll_fd;	      /* stays the same from one agent to the next */
 	struct queue *queues; /* only those with open calls, or silent */
 	struct call *calls, *unsent;
 	struct reply *reply;
@@ -45,7 +46,8 @@ static void serve(int socket, void *context)
 
 static struct error *start_agent(struct client *client)
 {
-	return fork_server(&client->agent, "bidrec-agent", serve, client);
+	TRY(fork_server(&client->agent, "bidrec-agent", serve, client));
+	return watch_edges(client->epoll_fd, client->agent.socket);
 }
 
 struct error *client_create(const struct agent_settings *settings, struct client **out)
@@ -54,8 +56,8 @@ struct error *client_create(const struct agent_settings *settings, struct client
 
 	*client = (struct client){ .settings = settings,
 				   .state = shared_memory(sizeof(struct agent_state)),
-				   .agent = { .socket = -1,
-					      .epoll_fd = epoll_create1(EPOLL_CLOEXEC) },
+				   .agent.socket = -1,
+				   .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 				   .reply = must(malloc(MESSAGE_MAX)) };
 
 	struct error *error = start_agent(client);
@@ -104,14 +106,14 @@ void client_destroy(struct client *client)
 	while (client->queues)
 		free(TAKE(client->queues, client->queues->next));
 	munmap(client->state, sizeof(*client->state));
-	close_fd(&client->agent.epoll_fd);
+	close_fd(&client->epoll_fd);
 	free(client->reply);
 	free(client);
 }
 
 int client_fd(const struct client *client)
 {
-	return client->agent.epoll_fd;
+	return client->epoll_fd;
 }
 
 void client_wait(const struct client *client, uint64_t deadline)
@@ -245,7 +247,7 @@ static void receive(struct client *client)
 	ssize_t size;
 	int fd;
 
-	epoll_wait(client->agent.epoll_fd, &edge, 1, 0);
+	epoll_wait(client->epoll_fd, &edge, 1, 0);
 	while ((size = receive_message(client->agent.socket, client->reply, MESSAGE_MAX,
 				       MSG_DONTWAIT, &fd)) > 0) {
 		struct queue *queue = find_queue(client, reply->queue);

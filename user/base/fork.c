@@ -10,8 +10,6 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/io.h"
-
 #define SERVER_SOCKET 3
 
 struct error *fork_connected(int socket_type, pid_t *pid, int *socket)
@@ -36,7 +34,7 @@ struct error *fork_server(struct server_process *server, const char *name,
 {
 	TRY(fork_connected(SOCK_SEQPACKET, &server->pid, &server->socket));
 	if (server->pid)
-		return watch_edges(server->epoll_fd, server->socket);
+		return NULL;
 	prctl(PR_SET_NAME, name);
 	dup2(server->socket, SERVER_SOCKET);
 	closefrom(SERVER_SOCKET + 1);

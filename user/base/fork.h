@@ -11,12 +11,11 @@ MUST_CHECK struct error *fork_connected(int socket_type, pid_t *pid, int *socket
 struct server_process {
 	pid_t pid;
 	int socket;
-	int epoll_fd; /* stays the same from one process to the next */
 };
 
 /*
  * The same with SOCK_SEQPACKET, for a process that does nothing but `serve`. It keeps none of the
- * caller's descriptors, so no pipe stays open if it is left behind. The caller's end is watched.
+ * caller's descriptors, so no pipe stays open if it is left behind.
  */
 MUST_CHECK struct error *fork_server(struct server_process *server, const char *name,
 				     void (*serve)(int socket, void *context), void *context);

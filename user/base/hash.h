@@ -13,16 +13,18 @@ uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 	hash_bytes(seed, (const uint64_t[]){ __VA_ARGS__ },                                        \
 		   sizeof((const uint64_t[]){ __VA_ARGS__ }))
 
+/* The high bits of a number times this are a hash of it. */
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
 /* For uthash, whose own function takes a byte at a time. */
 static inline unsigned hash_key(const void *key, size_t size)
 {
-	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 	uint32_t number;
 
 	if (size != sizeof(number))
 		return (unsigned)hash_bytes(0, key, size);
 	memcpy(&number, key, sizeof(number));
-	return number * golden_ratio >> 32;
+	return number * GOLDEN_RATIO >> 32;
 }
 
 #define HASH_FUNCTION(key, size, result) ((result) = hash_key(key, size))

@@ -15,6 +15,8 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
+#define CACHE_LINE 64
+
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 

@@ -39,3 +39,6 @@ static inline const struct perf_event_header *ring_peek(struct ring *ring)
 
 /* Gives the kernel the room up to a position. */
 void ring_release(const struct ring *ring, uint64_t position);
+
+/* Has the CPU fetch the start and the end of a record with a stack dump, if it has a size. */
+void ring_prefetch(const struct ring *ring, uint64_t position, size_t size);

@@ -30,7 +30,7 @@ static void prepare(struct event_list *list, const struct sampler_settings *sett
 		event->attr.inherit = settings->inherit;
 		event->attr.read_format = event->attr.read_format ?: FORMAT_LOST;
 		event->attr.watermark = true;
-		event->attr.wakeup_watermark = MIN(settings->wake_size, settings->ring_size / 4);
+		event->attr.wakeup_watermark = settings->wake_size;
 	}
 }
 

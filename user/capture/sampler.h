@@ -15,7 +15,7 @@ struct sampler_settings {
 	int filter_fd;		    /* a BPF program that chooses the samples, or -1 */
 	bool inherit;
 	bool enable_on_exec;
-	size_t wake_size; /* wake the reader after this many bytes, or half a ring */
+	size_t wake_size; /* wake the reader after this many bytes */
 	size_t ring_size;
 };
 

@@ -119,11 +119,12 @@ static struct error *start_sideband(struct source *source, const struct source_s
 {
 	bool in_cgroups = target->cgroup_count && !target_is_everything(target);
 	AUTO_FREE int *cgroup_fds = NEW_ARRAY(int, target->cgroup_count);
-	struct sampler_settings sampler = {
-		&target->online,       .cgroup_fds = in_cgroups ? cgroup_fds : NULL,
-		.filter_fd = -1,       .enable_on_exec = true,
-		.wake_size = SIZE_MAX, .ring_size = settings->ring_size
-	};
+	struct sampler_settings sampler = { &target->online,
+					    .cgroup_fds = in_cgroups ? cgroup_fds : NULL,
+					    .filter_fd = -1,
+					    .enable_on_exec = true,
+					    .wake_size = settings->ring_size / 4,
+					    .ring_size = settings->ring_size };
 
 	for (size_t i = 0; i < (in_cgroups ? target->cgroup_count : 1); i++) {
 		if (i && !strcmp(target->cgroup_paths[i], target->cgroup_paths[i - 1]))

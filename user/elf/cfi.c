@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "base/text.h"
+#include "elf/cfi_row.h"
 #include "elf/elf.h"
 #include "elf/sections.h"
 #include "model/machine.h"
@@ -15,6 +16,7 @@
 #define ENTRY_SIZE 0x60
 #define START_STUBS_SIZE 0xb9
 #define START_SIZE 0x30
+#define ROWS_WORTH_FORGETTING 128
 #define PLT_ENTRY_SIZE 16
 
 struct stubs {
@@ -33,8 +35,30 @@ struct cfi {
 	size_t load_count;
 	struct stubs stubs[16];
 	size_t stub_count;
-	bool is_go;
+	const int32_t (*index)[2]; /* of .eh_frame_hdr: where each function starts, and its entry */
+	uint64_t index_address, index_count;
+	size_t rows_found;
+	bool is_go, has_bare_entry;
 };
+
+static void read_index(struct cfi *cfi, const GElf_Shdr *header)
+{
+	const uint8_t usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+				  DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+	const size_t head_words = 3, head_size = head_words * sizeof(uint32_t);
+
+	if (header->sh_offset > cfi->size || header->sh_size > cfi->size - header->sh_offset ||
+	    header->sh_size < head_size || header->sh_offset % sizeof(uint32_t))
+		return;
+
+	const uint32_t *words = (const void *)((const char *)cfi->image + header->sh_offset);
+
+	if (memcmp(words, usual, sizeof(usual)))
+		return;
+	cfi->index = (const void *)(words + head_words);
+	cfi->index_address = header->sh_addr;
+	cfi->index_count = MIN(words[2], (header->sh_size - head_size) / sizeof(*cfi->index));
+}
 
 static void note_section(struct cfi *cfi, const struct section *section)
 {
@@ -44,6 +68,8 @@ static void note_section(struct cfi *cfi, const struct section *section)
 
 	if (text_ends_with(section->name, "debug_frame") && !cfi->dwarf)
 		cfi->dwarf = dwarf_begin_elf(cfi->view.elf, DWARF_C_READ, NULL);
+	if (!strcmp(section->name, ".eh_frame_hdr"))
+		read_index(cfi, header);
 	if (!strcmp(section->name, ".text"))
 		stubs = (struct stubs){ entry ? entry + START_SIZE : stubs.start,
 					START_STUBS_SIZE };
@@ -58,6 +84,7 @@ struct cfi *cfi_open(int fd)
 	off_t size = lseek(fd, 0, SEEK_END);
 	/* libelf changes a section's header when it decompresses the section. */
 	void *image = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+	AUTO_FREE Dwarf_Frame *frame = NULL;
 	GElf_Phdr load;
 
 	if (image == MAP_FAILED)
@@ -79,6 +106,8 @@ struct cfi *cfi_open(int fd)
 		note_section(cfi, &section);
 	cfi->eh_frame = dwarf_getcfi_elf(cfi->view.elf);
 	cfi->debug_frame = dwarf_getcfi(cfi->dwarf);
+	cfi->has_bare_entry = cfi->view.header.e_entry && !cfi->is_go &&
+			      dwarf_cfi_addrframe(cfi->eh_frame, cfi->view.header.e_entry, &frame);
 	return cfi;
 }
 
@@ -94,136 +123,28 @@ void cfi_close(struct cfi *cfi)
 	free(cfi);
 }
 
-static bool fits(uint64_t operand)
+/* libdw keeps a tree of those that it has met, which soon is slower to search than the index. */
+static void forget_functions(struct cfi *cfi)
 {
-	return (int64_t)operand == (int32_t)operand;
-}
-
-static bool convert_operation(const Dwarf_Op *op, struct dwarf_step *to)
-{
-	uint64_t atom = op->atom, base = 0, operand = op->number;
-
-	if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) {
-		operand = TAKE(atom, DW_OP_consts) - DW_OP_lit0;
-	} else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
-		atom = DW_OP_consts;
-	} else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31) {
-		base = TAKE(atom, DW_OP_bregx) - DW_OP_breg0;
-	} else if (atom == DW_OP_bregx) {
-		base = TAKE(operand, op->number2);
-	} else if (atom != DW_OP_plus_uconst && atom != DW_OP_pick) {
-		operand = 0;
-	}
-	*to = (struct dwarf_step){ atom, base, (int32_t)operand };
-	return base < MAX_REGISTERS && fits(operand);
-}
-
-static struct location add_expression(struct rule *rule, enum location_kind kind,
-				      const Dwarf_Op *ops, size_t count)
-{
-	struct location location = { kind, .base = rule->item_count, .count = count };
-
-	if (count > RULE_MAX_ITEMS - rule->item_count)
-		return (struct location){ LOCATION_UNKNOWN };
-	for (size_t i = 0; i < count; i++) {
-		if (!convert_operation(&ops[i], &rule->items[rule->item_count++].operation))
-			location.kind = LOCATION_UNKNOWN;
-	}
-	return location;
-}
-
-static struct location convert_cfa(struct rule *rule, Dwarf_Frame *frame)
-{
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (dwarf_frame_cfa(frame, &ops, &count) || !count)
-		return (struct location){ LOCATION_UNKNOWN };
-	if (count == 1 && ops->atom == DW_OP_bregx && ops->number < MAX_REGISTERS &&
-	    fits(ops->number2))
-		return (struct location){ LOCATION_REGISTER, .base = ops->number,
-					  .offset = (int32_t)ops->number2 };
-	return add_expression(rule, LOCATION_EXPRESSION, ops, count);
-}
-
-/* What libdw says of one register. With no operations, `ops` is NULL unless it is undefined. */
-struct column {
-	Dwarf_Op room[3], *ops;
-	size_t count;
-};
-
-static struct location convert_column(struct rule *rule, const struct column *column)
-{
-	const Dwarf_Op *ops = column->ops;
-	bool is_value = ops[column->count - 1].atom == DW_OP_stack_value;
-	uint64_t offset = column->count == 2 ? ops[1].number : 0;
-
-	if (ops == column->room && ops->atom == DW_OP_regx && ops->number < MAX_REGISTERS)
-		return (struct location){ LOCATION_REGISTER, .base = ops->number };
-	if (ops == column->room && ops->atom == DW_OP_call_frame_cfa && !is_value && fits(offset))
-		return (struct location){ LOCATION_AT_CFA, .offset = (int32_t)offset };
-	return add_expression(rule, is_value ? LOCATION_EXPRESSION : LOCATION_AT_EXPRESSION, ops,
-			      column->count - is_value);
-}
-
-static void read_column(Dwarf_Frame *frame, int number, struct column *column)
-{
-	if (dwarf_frame_register(frame, number, column->room, &column->ops, &column->count))
-		*column = (struct column){ 0 };
-}
-
-/* The stack pointer becomes the CFA unless a rule says otherwise, which libdw states as one. */
-static bool is_changed(const struct column *column, bool is_sp)
-{
-	return column->count && !(is_sp && column->ops == column->room && column->count == 2 &&
-				  column->ops[1].atom == DW_OP_stack_value);
-}
-
-/* libdw has the wrong registers as preserved on x86-64, so an undefined one counts as that too. */
-static void convert_frame(const struct machine *machine, Dwarf_Frame *frame, struct rule *rule)
-{
-	struct column columns[MAX_REGISTERS], returns;
-	uint8_t changed[MAX_REGISTERS];
-	bool is_signal_frame;
-	int return_column = dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
-
-	if (return_column < 0 || return_column >= MAX_REGISTERS)
+	if (!cfi->index || ++cfi->rows_found < ROWS_WORTH_FORGETTING)
 		return;
-	read_column(frame, return_column, &returns);
-	if (!returns.count && returns.ops) {
-		rule->kind = RULE_OUTERMOST;
-		return;
-	}
-	for (int i = 0; i < machine->register_count; i++) {
-		read_column(frame, i, &columns[i]);
-		if (i != return_column && i != machine->pc &&
-		    is_changed(&columns[i], i == machine->sp))
-			changed[rule->location_count++] = i;
-	}
-	rule->kind = is_signal_frame ? RULE_SIGNAL_FRAME : RULE_CFI;
-	rule->item_count = rule->location_count;
-	rule->cfa = convert_cfa(rule, frame);
-	if (returns.count)
-		rule->return_address = convert_column(rule, &returns);
-	else if (return_column != machine->pc)
-		rule->return_address =
-			(struct location){ LOCATION_REGISTER, .base = return_column };
-	for (size_t i = 0; i < rule->location_count; i++) {
-		struct location location = convert_column(rule, &columns[changed[i]]);
-
-		location.target = changed[i];
-		rule->items[i].location = location;
-	}
+	cfi->rows_found = 0;
+	dwarf_cfi_end(cfi->eh_frame);
+	cfi->eh_frame = dwarf_getcfi_elf(cfi->view.elf);
 }
 
-static bool find_in(const struct cfi *cfi, Dwarf_CFI *table, uint64_t address, struct rule *rule)
+/* Returns the end of the row, or 0 if there is none. libdw's start of a row can be wrong. */
+static uint64_t find_in(const struct cfi *cfi, Dwarf_CFI *table, uint64_t address,
+			struct rule *rule)
 {
 	AUTO_FREE Dwarf_Frame *frame = NULL;
+	Dwarf_Addr end = 0;
 
 	if (!table || dwarf_cfi_addrframe(table, address, &frame))
-		return false;
-	convert_frame(cfi->machine, frame, rule);
-	return true;
+		return 0;
+	cfi_row_convert(cfi->machine, frame, rule);
+	dwarf_frame_info(frame, NULL, &end, NULL);
+	return MAX(end, address + 1);
 }
 
 /* A lazy entry pushes its number after its first jump, and the first entry one word more. */
@@ -238,49 +159,91 @@ static int32_t pushed_in_plt(const struct machine *machine, uint64_t into)
 	return machine->word_size * (into % PLT_ENTRY_SIZE >= after_jump_and_push);
 }
 
-static void judge_without_cfi(const struct cfi *cfi, uint64_t address, struct rule *rule)
+/* Nothing between an address with no CFI and this one has any. libdw does not tell. */
+static uint64_t end_of_gap(const struct cfi *cfi, uint64_t address)
 {
+	size_t low = 0, high = cfi->index_count;
+
+	if (!cfi->index || cfi->debug_frame)
+		return cfi->eh_frame || cfi->debug_frame ? address + 1 : UINT64_MAX;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (cfi->index_address + cfi->index[middle][0] <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < cfi->index_count ? cfi->index_address + cfi->index[low][0] : UINT64_MAX;
+}
+
+static struct rule judge_without_cfi(const struct cfi *cfi, uint64_t address)
+{
+	struct rule rule = { RULE_NONE };
+
+	if (cfi->has_bare_entry && address - cfi->view.header.e_entry < ENTRY_SIZE)
+		return (struct rule){ RULE_OUTERMOST };
 	for (const struct stubs *at = cfi->stubs; at < cfi->stubs + cfi->stub_count; at++) {
 		if (address - at->start >= at->size)
 			continue;
-		rule->kind = RULE_STUB;
+		rule.kind = RULE_STUB;
 		if (at->is_lazy_plt)
-			rule->cfa.offset = pushed_in_plt(cfi->machine, address - at->start);
+			rule.cfa.offset = pushed_in_plt(cfi->machine, address - at->start);
 	}
+	return rule;
 }
 
-/* A program's own entry has CFI, and the stubs follow it. */
-static bool is_bare_entry(const struct cfi *cfi, uint64_t address)
+/* A handler returns to the start of a trampoline, so its rule is looked for one byte before. */
+static bool precedes_signal_return(const struct cfi *cfi, uint64_t address, struct rule *rule)
 {
-	uint64_t entry = cfi->view.header.e_entry;
-	union rule_space ignored = { 0 };
-
-	return entry && address - entry < ENTRY_SIZE && !cfi->is_go &&
-	       !find_in(cfi, cfi->eh_frame, entry, &ignored.rule);
+	*rule = (struct rule){ RULE_NONE };
+	return find_in(cfi, cfi->eh_frame, address + 1, rule) && rule->kind == RULE_SIGNAL_FRAME;
 }
 
-static bool find_address(const struct cfi *cfi, uint64_t offset, uint64_t *address)
+static uint64_t cross_gap(const struct cfi *cfi, uint64_t address, uint64_t most, struct rule *rule)
+{
+	uint64_t gap = end_of_gap(cfi, address) - address, size = 1;
+
+	if (gap && gap <= most && precedes_signal_return(cfi, address + gap - 1, rule) && !--gap)
+		return 1;
+	*rule = judge_without_cfi(cfi, address);
+	for (; size < MIN(gap, most); size++) {
+		struct rule next = judge_without_cfi(cfi, address + size);
+
+		if (next.kind != rule->kind || next.cfa.offset != rule->cfa.offset)
+			break;
+	}
+	return size;
+}
+
+/* Lowers `*most` to the end of the code or to its start, whichever is ahead. */
+static bool find_address(const struct cfi *cfi, uint64_t offset, uint64_t *address, uint64_t *most)
 {
 	for (const GElf_Phdr *load = cfi->loads; load < cfi->loads + cfi->load_count; load++) {
-		*address = offset - load->p_offset + load->p_vaddr;
-		if (offset - load->p_offset < load->p_filesz)
+		uint64_t into = offset - load->p_offset;
+
+		*address = load->p_vaddr + into;
+		*most = MIN(*most, into < load->p_filesz ? load->p_filesz - into : -into ?: *most);
+		if (into < load->p_filesz)
 			return true;
 	}
 	return false;
 }
 
-void cfi_find_rule(struct cfi *cfi, uint64_t offset, union rule_space *space)
+uint64_t cfi_find_rule(struct cfi *cfi, uint64_t offset, uint64_t most, union rule_space *space)
 {
 	struct rule *rule = memset(space, 0, sizeof(*rule));
 	uint64_t address;
 
-	if (!cfi || !find_address(cfi, offset, &address) ||
-	    find_in(cfi, cfi->eh_frame, address, rule))
-		return;
-	if (find_in(cfi, cfi->debug_frame, address, rule))
-		rule->kind = cfi->is_go && rule->kind == RULE_CFI ? RULE_GO : rule->kind;
-	else if (is_bare_entry(cfi, address))
-		rule->kind = RULE_OUTERMOST;
-	else
-		judge_without_cfi(cfi, address, rule);
+	if (!cfi || !find_address(cfi, offset, &address, &most))
+		return most;
+
+	forget_functions(cfi);
+
+	uint64_t end = find_in(cfi, cfi->eh_frame, address, rule);
+
+	if (!end && (end = find_in(cfi, cfi->debug_frame, address, rule)) && cfi->is_go &&
+	    rule->kind == RULE_CFI)
+		rule->kind = RULE_GO;
+	return end > address ? MIN(end - address, most) : cross_gap(cfi, address, most, rule);
 }

@@ -13,5 +13,8 @@ struct cfi;
 struct cfi *cfi_open(int fd);
 void cfi_close(struct cfi *cfi);
 
-/* The rule for the instruction at an offset in the binary's file. `cfi` may be NULL. */
-void cfi_find_rule(struct cfi *cfi, uint64_t offset, union rule_space *space);
+/*
+ * Gives the rule at an offset in the binary's file, and returns for how many bytes it holds, from 1
+ * to `most`. `cfi` may be NULL.
+ */
+uint64_t cfi_find_rule(struct cfi *cfi, uint64_t offset, uint64_t most, union rule_space *space);

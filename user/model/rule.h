@@ -45,8 +45,13 @@ union rule_item {
 /* It has no padding, so equal rules have equal bytes. */
 struct rule {
 	uint16_t kind;
-	uint16_t location_count; /* the first items: the registers that are not as they were */
-	uint32_t item_count;
+	uint8_t location_count; /* the first items: the registers that are not as they were */
+	uint8_t item_count;
+
+	/* If the CFA is a register plus an offset, and all else is saved at an offset from that. */
+	uint16_t is_plain;
+	int16_t fp_offset; /* or 0, if the frame pointer is as it was */
+
 	struct location cfa, return_address;
 	union rule_item items[];
 };

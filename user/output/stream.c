@@ -5,6 +5,7 @@
 
 #define HAND_OVER_SIZE (256 * KIB)
 #define BIN_SIZE (8 * KIB)
+#define BATCH_SIZE MIB
 #define LARGEST_BINNED 128
 
 struct error *stream_close(struct stream *stream)
@@ -12,6 +13,7 @@ struct error *stream_close(struct stream *stream)
 	compressor_destroy(TAKE_PTR(stream->compressor));
 	for (size_t i = 0; i < STREAM_BINS; i++)
 		buffer_free(&stream->bins[i]);
+	buffer_free(&stream->batch);
 	buffer_free(&stream->ready);
 	buffer_free(&stream->scratch);
 	return sink_destroy(TAKE_PTR(stream->sink));
@@ -58,8 +60,34 @@ static void empty_bin(struct stream *stream, struct buffer *bin)
 	bin->size = 0;
 }
 
+/* Zstd's tables are cold after a pause, so samples that come a few at a time go to it together. */
+static void empty_batch(struct stream *stream)
+{
+	const uint8_t *piece = stream->batch.data, *end = piece + stream->batch.size, *at = piece;
+
+	stream->gathered -= TAKE(stream->batch.size, 0);
+	for (size_t size; at < end; at += size) {
+		size = ((const struct perf_event_header *)at)->size;
+		if (at > piece && at + size - piece > (long)BIN_SIZE) {
+			stream_add(stream, piece, at - piece);
+			piece = at;
+		}
+	}
+	if (end > piece)
+		stream_add(stream, piece, end - piece);
+}
+
+void stream_batch_sample(struct stream *stream, const struct perf_event_header *sample)
+{
+	buffer_add(&stream->batch, sample, sample->size);
+	stream->gathered += sample->size;
+	if (stream->batch.size >= BATCH_SIZE)
+		empty_batch(stream);
+}
+
 static void empty_bins(struct stream *stream)
 {
+	empty_batch(stream);
 	for (size_t i = 0; i < STREAM_BINS; i++)
 		empty_bin(stream, &stream->bins[i]);
 }

@@ -28,7 +28,7 @@ struct stream {
 	const struct codec *codec;
 	uint64_t flush_size;
 	bool uses_bins;
-	struct buffer bins[STREAM_BINS];
+	struct buffer bins[STREAM_BINS], batch;
 	struct buffer ready; /* records that the sink has not been given */
 	struct buffer scratch;
 	uint64_t gathered; /* plain bytes since the last flush */
@@ -58,6 +58,9 @@ bool stream_admit_sample(struct stream *stream, uint64_t time);
 
 /* Adds a sample that was admitted. */
 void stream_add_sample(struct stream *stream, const struct perf_event_header *sample);
+
+/* The same, for a short one that comes with few others. */
+void stream_batch_sample(struct stream *stream, const struct perf_event_header *sample);
 
 void stream_lose_samples(struct stream *stream, uint64_t count);
 

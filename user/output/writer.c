@@ -64,6 +64,14 @@ static struct error *write_directory_header(struct writer *writer)
 	return result ? destination_write_error(writer->settings.path, -result) : NULL;
 }
 
+static enum sample_kind kind_of(const struct event_list *events)
+{
+	if (event_list_has_dumps(events, 1U << DUMP_KEPT))
+		return SAMPLES_WITH_FULL_DUMPS;
+	return event_list_has_dumps(events, DUMPS_WRITTEN) ? SAMPLES_WITH_PRUNED_DUMPS
+							   : SHORT_SAMPLES;
+}
+
 static struct error *open_stream(struct writer *writer, size_t index, const struct buffer *head)
 {
 	const struct writer_settings *settings = &writer->settings;
@@ -79,8 +87,7 @@ static struct error *open_stream(struct writer *writer, size_t index, const stru
 	stream->flush_size = settings->flush_size;
 	stream->uses_bins = settings->level && get_nprocs() <= STREAM_BINS_MAX_CPUS;
 	if (settings->level)
-		TRY(compressor_create(settings->level,
-				      event_list_has_dumps(settings->events, DUMPS_WRITTEN),
+		TRY(compressor_create(settings->level, kind_of(settings->events),
 				      &stream->compressor));
 	if (writer->kind == DESTINATION_DIRECTORY)
 		TRY(destination_create_part(&writer->destination, (int)index, &sink.part_fd));

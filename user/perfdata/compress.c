@@ -8,7 +8,7 @@
 #define PAYLOAD_MAX (RECORD_MAX_SIZE - sizeof(struct perf_event_header))
 
 /* With less room than this, a record is finished rather than filled with ever smaller blocks. */
-#define LEAST_ROOM (16 * KIB)
+#define LEAST_ROOM (40 * KIB)
 
 /*
  * One zstd stream runs through all the records of a file, and is flushed at the end of each.
@@ -37,8 +37,13 @@ const char *compression_version(void)
  * Samples repeat themselves too much to gain from the middle levels' large tables, and the workload
  * pushes large ones out of the CPU's cache between rounds. Stack dumps need a longer window.
  */
-static void shrink_tables(ZSTD_CCtx *zstd, int level, bool has_stack_dumps)
+static void shrink_tables(ZSTD_CCtx *zstd, int level, enum sample_kind kind)
 {
+	/* Nearly all of them is zeros and repeats, which a quicker search finds as well. */
+	if (kind == SAMPLES_WITH_PRUNED_DUMPS && level == COMPRESSION_DEFAULT_LEVEL) {
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, -1);
+		return;
+	}
 	if (level < 3 || level > 9)
 		return;
 
@@ -47,19 +52,19 @@ static void shrink_tables(ZSTD_CCtx *zstd, int level, bool has_stack_dumps)
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, hash_log);
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_chainLog, hash_log - 1);
 	if (level <= 6) {
-		ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, has_stack_dumps ? 20 : 19);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, kind == SHORT_SAMPLES ? 19 : 20);
 		ZSTD_CCtx_setParameter(zstd, ZSTD_c_searchLog, 2);
 	}
 }
 
-struct error *compressor_create(int level, bool has_stack_dumps, struct compressor **out)
+struct error *compressor_create(int level, enum sample_kind kind, struct compressor **out)
 {
 	struct compressor *compressor = NEW(struct compressor);
 
 	compressor->zstd = must(ZSTD_createCCtx());
 	compressor->output = (ZSTD_outBuffer){ compressor->payload, sizeof(compressor->payload) };
 	ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
-	shrink_tables(compressor->zstd, level, has_stack_dumps);
+	shrink_tables(compressor->zstd, level, kind);
 	*out = compressor;
 	return NULL;
 }

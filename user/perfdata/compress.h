@@ -14,9 +14,15 @@
 /* The library's version, or NULL in a build without it. */
 const char *compression_version(void);
 
+enum sample_kind {
+	SHORT_SAMPLES,
+	SAMPLES_WITH_PRUNED_DUMPS,
+	SAMPLES_WITH_FULL_DUMPS,
+};
+
 struct compressor;
 
-MUST_CHECK struct error *compressor_create(int level, bool has_stack_dumps,
+MUST_CHECK struct error *compressor_create(int level, enum sample_kind kind,
 					   struct compressor **compressor);
 void compressor_destroy(struct compressor *compressor);
 

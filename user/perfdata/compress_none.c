@@ -14,7 +14,7 @@ const char *compression_version(void)
 	return NULL;
 }
 
-struct error *compressor_create(int level, bool has_stack_dumps, struct compressor **compressor)
+struct error *compressor_create(int level, enum sample_kind kind, struct compressor **compressor)
 {
 	return missing();
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "record/deferred.h"
 
+#include <malloc.h>
 #include <utlist.h>
 
 #include "agent/lookup.h"
@@ -9,6 +10,13 @@
 /* Past this, the oldest samples are written with the frames that they have. */
 #define MAX_DEFERRED_BYTES (128 * MIB)
 #define MAX_LOADS 256
+
+/* Waking the rule server costs as much as dozens of rules, so that is rare unless samples pile up.
+ */
+#define USUAL_TURN (40 * MILLISECOND)
+#define SHORT_TURN MILLISECOND
+#define USUAL_DEFERRED_BYTES (8 * MIB)
+#define USUAL_RETRIES 8
 
 /* A binary that the rule server lacks. */
 struct load {
@@ -24,6 +32,8 @@ struct deferred {
 	struct rule_client *client;
 	struct deferred_sample *samples;
 	uint64_t bytes;
+	uint64_t last_turn;
+	bool is_behind;
 	struct load *loads;
 	struct rule_query queries[MAX_RULE_QUERIES];
 	size_t query_count;
@@ -34,6 +44,9 @@ struct deferred *deferred_create(struct stack_context *context, struct stream *s
 {
 	struct deferred *deferred = NEW(struct deferred);
 
+	/* Samples come and go in waves, and each would fault its pages in anew. */
+	mallopt(M_TRIM_THRESHOLD, USUAL_DEFERRED_BYTES);
+	mallopt(M_MMAP_THRESHOLD, USUAL_DEFERRED_BYTES / 4);
 	deferred->context = context;
 	deferred->writer = sample_writer_create(context, stream);
 	deferred->client = client;
@@ -96,8 +109,7 @@ static void note_lack(void *context, uint64_t key)
 	HASH_ADD(hh, deferred->loads, key, sizeof(key), load);
 }
 
-/* Returns whether one must be tried again. */
-static bool pass_on_loads(struct deferred *deferred)
+static void pass_on_loads(struct deferred *deferred)
 {
 	struct load *load, *following;
 
@@ -106,15 +118,15 @@ static bool pass_on_loads(struct deferred *deferred)
 			continue;
 		if (load->is_asked_for &&
 		    !rule_client_load(deferred->client, load->key, load->fetch.fd))
-			return true;
+			return;
 		remove_load(deferred, load);
 	}
-	return false;
 }
 
 static void ask_for(struct deferred *deferred, struct binary *binary, uint64_t offset)
 {
-	struct rule_query query = { binary->cfi_key, offset - binary->base };
+	struct rule_query query = { binary->cfi_key,
+				    (offset - binary->base) / RULE_BLOCK * RULE_BLOCK };
 	struct load *load;
 
 	HASH_FIND(hh, deferred->loads, &query.key, sizeof(query.key), load);
@@ -144,31 +156,52 @@ static bool is_overdue(const struct deferred *deferred, const struct deferred_sa
 	return sample->time < overdue || deferred->bytes > MAX_DEFERRED_BYTES;
 }
 
-uint64_t deferred_advance(struct deferred *deferred, uint64_t overdue)
+/* Writes those that can be written, and notes what the others want. */
+static void retry_all(struct deferred *deferred, uint64_t overdue)
 {
 	struct deferred_sample *sample, *following;
-	bool is_blocked = pass_on_loads(deferred);
 
-	receive(deferred);
-
-	bool is_asking = rule_client_is_asking(deferred->client);
-
-	if (is_asking && deferred->samples && !is_overdue(deferred, deferred->samples, overdue))
-		return NEVER;
 	deferred->query_count = 0;
+	deferred->is_behind = deferred->bytes > USUAL_DEFERRED_BYTES;
 	DL_FOREACH_SAFE(deferred->samples, sample, following) {
 		bool may_wait = !is_overdue(deferred, sample, overdue);
+		bool goes_on = !may_wait || has_its_rule(deferred, sample);
 
-		if ((!may_wait || has_its_rule(deferred, sample)) &&
-		    sample_writer_retry(deferred->writer, sample, may_wait))
+		if (goes_on && sample_writer_retry(deferred->writer, sample, may_wait)) {
 			remove_sample(deferred, sample);
-		else if (sample->binary->cfi_key)
+			continue;
+		}
+		sample->retries += goes_on;
+		deferred->is_behind |= sample->retries > USUAL_RETRIES;
+		if (sample->binary->cfi_key)
 			ask_for(deferred, sample->binary, sample->offset);
 	}
-	if (deferred->query_count && !is_asking)
-		is_blocked |= !rule_client_ask(deferred->client, deferred->queries,
-					       deferred->query_count);
-	return is_blocked ? clock_now() + MILLISECOND : NEVER;
+}
+
+static uint64_t next_turn(const struct deferred *deferred)
+{
+	bool hurries = deferred->is_behind || deferred->loads ||
+		       deferred->bytes > 2 * USUAL_DEFERRED_BYTES;
+
+	return deferred->last_turn + (hurries ? SHORT_TURN : USUAL_TURN);
+}
+
+uint64_t deferred_advance(struct deferred *deferred, uint64_t overdue, bool at_once)
+{
+	if (deferred->samples && (at_once || clock_now() >= next_turn(deferred))) {
+		deferred->last_turn = clock_now();
+		pass_on_loads(deferred);
+		receive(deferred);
+
+		bool is_asking = rule_client_is_asking(deferred->client);
+
+		if (!is_asking || is_overdue(deferred, deferred->samples, overdue))
+			retry_all(deferred, overdue);
+		if (!is_asking && deferred->query_count)
+			rule_client_ask(deferred->client, deferred->queries, deferred->query_count);
+	}
+	/* The loop mostly comes by before then. */
+	return deferred->samples ? 2 * next_turn(deferred) - deferred->last_turn : NEVER;
 }
 
 uint64_t deferred_oldest(const struct deferred *deferred)

@@ -22,9 +22,10 @@ void deferred_take(struct deferred *deferred, struct deferred_sample **samples);
 
 /*
  * Writes the samples whose rules have come, and asks for more. Those taken before `overdue` are
- * written as they are. Returns when it should be called again, even with no answer, or NEVER.
+ * written as they are. It takes such turns at its own pace, unless `at_once`. Returns when the next
+ * is due, or NEVER.
  */
-uint64_t deferred_advance(struct deferred *deferred, uint64_t overdue);
+uint64_t deferred_advance(struct deferred *deferred, uint64_t overdue, bool at_once);
 
 /* The time of the oldest sample that waits, or NEVER. */
 uint64_t deferred_oldest(const struct deferred *deferred);

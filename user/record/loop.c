@@ -106,9 +106,10 @@ static void move_samples(struct loop *loop, bool is_last)
 	const struct recording *recording = loop->recording;
 	uint64_t insertions = recording->tracker.processes.insertions;
 	bool all = is_last || insertions - loop->insertions_at_move >= MOST_HELD_REGIONS;
-	size_t batch = recording->rings.has_dumps ? SIZE_MAX : recording->settings->flush_size / 4;
 
-	readers_move(recording->readers, all ? 0 : batch);
+	readers_move(recording->readers,
+		     all ? 0
+			 : ring_sizes_batch(&recording->rings, recording->settings->flush_size));
 	if (all)
 		loop->insertions_at_move = insertions;
 }
@@ -121,7 +122,8 @@ static uint64_t take_answers(struct recording *recording, uint64_t drained)
 	if (!recording->deferred)
 		return due;
 
-	uint64_t retry = deferred_advance(recording->deferred, now - MIN(now, LONGEST_DEFERRAL));
+	uint64_t retry = deferred_advance(recording->deferred, now - MIN(now, LONGEST_DEFERRAL),
+					  drained == NEVER);
 
 	return MIN(MIN(due, retry), client_deadline(resolver_client(recording->resolver)));
 }
@@ -290,13 +292,7 @@ static void obey_signals(struct loop *loop)
 	}
 }
 
-static bool brings_answers(const struct recording *recording, int fd)
-{
-	return (recording->resolver && fd == client_fd(resolver_client(recording->resolver))) ||
-	       (recording->rule_client && fd == rule_client_fd(recording->rule_client));
-}
-
-/* Returns whether a round is due, which it is not for answers alone. */
+/* Returns whether a round is due, which it is not for the agent's answers alone. */
 static bool wait_for_work(struct loop *loop, uint64_t rest)
 {
 	struct recording *recording = loop->recording;
@@ -323,8 +319,8 @@ static bool wait_for_work(struct loop *loop, uint64_t rest)
 	}
 	if (!recording->ending && target_has_ended(&recording->target))
 		recording->ending = ENDED_BY_TARGETS;
-	return count != 1 || recording->ending || clock_now() >= due ||
-	       !brings_answers(recording, ready->data.fd);
+	return count != 1 || !recording->resolver || recording->ending || clock_now() >= due ||
+	       ready->data.fd != client_fd(resolver_client(recording->resolver));
 }
 
 static uint64_t activity(const struct recording *recording)
@@ -353,7 +349,7 @@ static void stop(struct loop *loop)
 			continue;
 		client_give_up(resolver_client(recording->resolver));
 		if (recording->deferred)
-			deferred_advance(recording->deferred, NEVER);
+			deferred_advance(recording->deferred, NEVER, true);
 	}
 	if (recording->tracker.unwritten)
 		writer_add_lost_mappings(recording->writer, recording->tracker.unwritten);

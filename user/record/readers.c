@@ -8,6 +8,7 @@
 
 /* A ring's room is freed span by span. */
 #define LONGEST_SPAN (32 * KIB)
+#define LARGE_BATCH 24
 
 /* Records that follow each other in a ring. */
 struct span {
@@ -66,8 +67,13 @@ static void move_spans(struct ring_reader *reader, const struct buffer *spans)
 {
 	const struct perf_event_header *record;
 
+	/* A sample with a large dump is a span by itself. */
+	if (spans->size >= LARGE_BATCH * sizeof(struct span))
+		sample_writer_begin_batch(reader->writer);
 	FOR_EACH_SPAN(span, spans)
 	{
+		if (span->end - span->start > LONGEST_SPAN)
+			ring_prefetch(span->ring, span->end, span->end - span->start);
 		for (uint64_t at = span->start; at < span->end; at += record->size) {
 			record = ring_record(span->ring, at, &reader->wrapped);
 			move_record(reader, record, &span->space, &span->deferred);
@@ -235,12 +241,14 @@ static void hand_over(const struct readers *readers, struct ring_reader *reader,
 /* Ring by ring, since a sample is most like the one before it on its CPU. */
 void readers_move(struct readers *readers, size_t least)
 {
-	for (size_t i = 0; i < readers->settings.ring_count; i++) {
+	bool is_due = false;
+
+	for (size_t i = 0; i < readers->settings.ring_count; i++)
+		is_due |= readers->settings.rings[i].position - readers->taken[i].moved >= least;
+	for (size_t i = 0; is_due && i < readers->settings.ring_count; i++) {
 		const struct ring *ring = &readers->settings.rings[i];
 		struct taken *taken = &readers->taken[i];
 
-		if (ring->position - taken->moved < MIN(least, ring->size / 8))
-			continue;
 		taken->moved = ring->position;
 		/* An empty span frees the room of records that were left out. */
 		if (taken->end != ring->position)

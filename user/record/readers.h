@@ -35,8 +35,8 @@ void readers_take_record(struct readers *readers, size_t ring,
 			 const struct perf_event_header *record);
 
 /*
- * Has what was taken moved, and its room in the rings freed. Small batches find zstd's tables cold,
- * so a ring with less than `least` bytes may wait, as long as it has room.
+ * Has what was taken moved, and its room in the rings freed. Small batches find the CPU's caches
+ * cold, so all of it waits until one ring has `least` bytes.
  */
 void readers_move(struct readers *readers, size_t least);
 

@@ -96,7 +96,7 @@ static struct error *start_sampler(struct recording *recording, int filter_fd)
 		.cgroup_fds = recording->target.cgroup_fds,
 		.filter_fd = filter_fd,
 		.enable_on_exec = !settings->starts_disabled,
-		.wake_size = recording->rings.wake,
+		.wake_size = ring_sizes_wake(&recording->rings),
 		.ring_size = recording->rings.samples,
 	};
 
@@ -266,7 +266,6 @@ static struct error *start_watching(struct recording *recording)
 		readers.deferred = recording->deferred =
 			deferred_create(&recording->stacks, writer_stream(recording->writer, 0),
 					recording->rule_client);
-		TRY(watch_edges(epoll_fd, rule_client_fd(recording->rule_client)));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		TRY(watch_edges(epoll_fd, fds[i]));

@@ -3,6 +3,7 @@
 
 #include "capture/source.h"
 #include "events/attr.h"
+#include "output/writer.h"
 
 #define USUAL_SIZE (512 * KIB)
 #define LEAST_SIZE (16 * KIB)
@@ -18,7 +19,7 @@
 
 struct ring_sizes ring_sizes_choose(const struct event_list *events, size_t chosen, int cpus)
 {
-	struct ring_sizes sizes = { USUAL_SIZE, SIDEBAND_RING_SIZE, WAKE_SIZE, LEAST_SIZE };
+	struct ring_sizes sizes = { USUAL_SIZE, SIDEBAND_RING_SIZE, LEAST_SIZE };
 	size_t most = MAX(ALL_RINGS_FOR_DUMPS / cpus, LEAST_SIZE_FOR_DUMPS);
 
 	for (const struct event *event = events->events; event < events->events + events->count;
@@ -28,7 +29,6 @@ struct ring_sizes ring_sizes_choose(const struct event_list *events, size_t chos
 		if (!dump)
 			continue;
 		sizes.has_dumps = true;
-		sizes.wake = SIZE_MAX;
 		sizes.least_for_samples = MAX(sizes.least_for_samples,
 					      4 * (event->dump_may_shrink ? LEAST_DUMP : dump));
 		while (sizes.samples < dump * DUMPS_IN_A_RING && 2 * sizes.samples <= most)
@@ -37,6 +37,27 @@ struct ring_sizes ring_sizes_choose(const struct event_list *events, size_t chos
 	if (chosen)
 		sizes.samples = sizes.least_for_samples = chosen;
 	return sizes;
+}
+
+static bool is_large(const struct ring_sizes *sizes)
+{
+	return sizes->has_dumps && sizes->samples >= DUMPS_IN_A_RING * DEFAULT_STACK_SIZE;
+}
+
+/* Large batches find the rules warm. What is left of a ring must outlast a wait for a CPU. */
+size_t ring_sizes_wake(const struct ring_sizes *sizes)
+{
+	if (!sizes->has_dumps)
+		return MIN(WAKE_SIZE, sizes->samples / 4);
+	return sizes->samples / 4 + (is_large(sizes) ? sizes->samples / 8 : 0);
+}
+
+/* Until the next wake-up, a ring then fills to three quarters at most. */
+size_t ring_sizes_batch(const struct ring_sizes *sizes, size_t flush_size)
+{
+	if (is_large(sizes) && flush_size >= WRITER_DEFAULT_FLUSH_SIZE)
+		return sizes->samples / 3;
+	return MIN(flush_size / 4, sizes->samples / 8);
 }
 
 bool ring_sizes_shrink(struct ring_sizes *sizes, bool has_sideband)

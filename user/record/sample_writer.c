@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "record/sample_writer.h"
 
+#include "unwind/recent_rules.h"
+
 #define WALKS_PER_JUDGEMENT 16
 
 struct sample_writer {
@@ -9,6 +11,7 @@ struct sample_writer {
 	struct unwinder unwinder;
 	struct buffer out;
 	uint64_t walks;
+	struct recent_rules recent;
 	struct stack_trace trace;
 	struct dump_use use;
 };
@@ -26,14 +29,31 @@ void stack_context_free(struct stack_context *context)
 	stack_counts_free(&context->counts);
 }
 
-const struct rule *find_cached_rule(void *rules, struct binary *binary, uint64_t offset)
+const struct rule *find_cached_rule(const struct rule_cache *rules, struct binary *binary,
+				    uint64_t offset)
 {
 	static const struct rule none = { RULE_NONE };
 	uint64_t key = atomic_load_explicit(&binary->cfi_key, memory_order_acquire);
 
 	if (key <= NO_CFI)
 		return key ? &none : NULL;
-	return rule_cache_find(rules, rule_tag(key, offset - binary->base));
+	return rule_cache_find(rules, key, offset - binary->base);
+}
+
+static const struct rule *find_rule(void *context, struct binary *binary, uint64_t offset)
+{
+	struct sample_writer *writer = context;
+	const struct rule_cache *rules = &writer->context->rules;
+	uint64_t key = atomic_load_explicit(&binary->cfi_key, memory_order_acquire);
+
+	if (key <= NO_CFI || writer->trace.count == 1)
+		return find_cached_rule(rules, binary, offset);
+	return recent_rules_find(&writer->recent, rules, key, offset - binary->base);
+}
+
+void sample_writer_begin_batch(struct sample_writer *writer)
+{
+	recent_rules_prefetch(&writer->recent);
 }
 
 struct sample_writer *sample_writer_create(struct stack_context *context, struct stream *stream)
@@ -44,8 +64,8 @@ struct sample_writer *sample_writer_create(struct stack_context *context, struct
 	writer->stream = stream;
 	writer->unwinder = (struct unwinder){ .kernel_machine = HOST_MACHINE,
 					      .code_mask = unwind_code_mask(HOST_MACHINE, true),
-					      .find_rule = find_cached_rule,
-					      .context = &context->rules };
+					      .find_rule = find_rule,
+					      .context = writer };
 	return writer;
 }
 
@@ -95,7 +115,8 @@ static bool unwind_sample(struct sample_writer *writer, const struct sample *sam
 		return false;
 	stack_counts_add(&context->counts, &writer->trace);
 	encode_unwound(writer, sample, body, event);
-	stream_add_sample(writer->stream, (const void *)writer->out.data);
+	(event->dump_fate == DUMP_UNWOUND ? stream_batch_sample : stream_add_sample)(
+		writer->stream, (const void *)writer->out.data);
 	return true;
 }
 

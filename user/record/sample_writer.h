@@ -24,18 +24,22 @@ struct deferred_sample {
 	struct deferred_sample *prev, *next;
 	struct address_space space; /* becomes a snapshot in the event loop */
 	struct binary *binary;	    /* in that space */
-	uint64_t offset, time;
+	uint64_t offset, time, retries;
 	struct perf_event_header record[]; /* without the unfilled part of its dump */
 };
 
-/* A struct unwinder's function, over a struct rule_cache. */
-const struct rule *find_cached_rule(void *rules, struct binary *binary, uint64_t offset);
+/* NULL if it is not known yet. */
+const struct rule *find_cached_rule(const struct rule_cache *rules, struct binary *binary,
+				    uint64_t offset);
 
 struct sample_writer;
 
 /* Each thread has its own. */
 struct sample_writer *sample_writer_create(struct stack_context *context, struct stream *stream);
 void sample_writer_destroy(struct sample_writer *writer);
+
+/* Says that many samples with stack dumps are about to come. */
+void sample_writer_begin_batch(struct sample_writer *writer);
 
 /* Returns NULL, or if it must wait, a newly allocated copy. */
 struct deferred_sample *sample_writer_add(struct sample_writer *writer,

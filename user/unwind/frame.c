@@ -137,7 +137,7 @@ static bool is_in_memory(const struct location *location)
 	return location->kind == LOCATION_AT_CFA || location->kind == LOCATION_AT_EXPRESSION;
 }
 
-bool frame_find_cfa(struct frame *frame, const struct rule *rule, uint64_t *cfa)
+bool frame_evaluate_cfa(struct frame *frame, const struct rule *rule, uint64_t *cfa)
 {
 	return resolve(frame, rule, &rule->cfa, 0, cfa);
 }

@@ -90,7 +90,33 @@ static inline bool frame_get(struct frame *frame, unsigned number, uint64_t *val
 /* Counts as read all that an unwinder could read from here on. */
 void frame_use_the_rest(struct frame *frame);
 
-bool frame_find_cfa(struct frame *frame, const struct rule *rule, uint64_t *cfa);
+bool frame_evaluate_cfa(struct frame *frame, const struct rule *rule, uint64_t *cfa);
+
+static inline bool frame_find_cfa(struct frame *frame, const struct rule *rule, uint64_t *cfa)
+{
+	if (!rule->is_plain)
+		return frame_evaluate_cfa(frame, rule, cfa);
+	if (!frame_get(frame, rule->cfa.base, cfa))
+		return false;
+	*cfa += rule->cfa.offset;
+	return true;
+}
 
 /* Makes it the frame of the caller. On failure, its stack pointer stays as it was. */
 bool frame_apply(struct frame *frame, const struct rule *rule, uint64_t cfa);
+
+/* The same for a plain rule. It forgets all but the three registers that most stacks need. */
+static inline bool frame_apply_quickly(struct frame *frame, const struct rule *rule, uint64_t cfa)
+{
+	const struct machine *machine = frame->machine;
+	uint64_t pc;
+
+	if (!frame_read(frame, cfa + rule->return_address.offset, &pc))
+		return false;
+	frame->known &= REGISTER_BIT(machine->fp);
+	if (rule->fp_offset && cfa + rule->fp_offset >= frame->stack_start)
+		frame_set(frame, machine->fp, cfa + rule->fp_offset, true);
+	frame_set(frame, machine->sp, cfa, false);
+	frame_set(frame, machine->pc, pc, false);
+	return true;
+}

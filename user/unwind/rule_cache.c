@@ -4,69 +4,88 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/hash.h"
 #include "base/util.h"
 
-#define SETS_SIZE (sizeof(struct rule_set) << RULE_CACHE_BITS)
-#define MAX_HELD_BYTES (16 * MIB)
-
-struct held_rule {
-	UT_hash_handle hh;
-	uint64_t rule[];
-};
+#define FIRST_LINE_BITS 11
+#define LAST_LINE_BITS 19
+#define MAX_WORDS (1U << RULE_PLACE_BITS)
+#define REMEMBERED_RULES 16384
+#define HUGE_PAGE (2 * MIB)
 
 void rule_cache_free(struct rule_cache *cache)
 {
-	struct held_rule *held = cache->held;
-
-	HASH_CLEAR(hh, cache->held);
-	while (held)
-		free(TAKE(held, held->hh.next));
-	if (cache->sets)
-		munmap(cache->sets, SETS_SIZE);
-	*cache = (struct rule_cache){ 0 };
+	free(cache->lines);
+	free(cache->words);
+	free(cache->places);
+	*cache = (struct rule_cache){ .generation = cache->generation + 1 };
 }
 
-static const struct rule *hold(struct rule_cache *cache, const struct rule *rule)
+static void resize(struct rule_cache *cache, unsigned bits)
 {
-	size_t size = rule_size(rule);
-	struct held_rule *held;
+	size_t old_count = cache->lines ? 1ULL << cache->line_bits : 0;
+	size_t size = sizeof(struct rule_line) << bits;
+	AUTO_FREE struct rule_line *old =
+		TAKE(cache->lines, must(aligned_alloc(MIN(size, HUGE_PAGE), size)));
 
-	HASH_FIND(hh, cache->held, rule, size, held);
-	if (!held) {
-		held = must(malloc(sizeof(*held) + size));
-		memcpy(held->rule, rule, size);
-		HASH_ADD_KEYPTR(hh, cache->held, held->rule, size, held);
-		cache->held_bytes += sizeof(*held) + size;
+	/* On small pages, nearly every look-up would miss the TLB. */
+	if (size >= HUGE_PAGE)
+		madvise(cache->lines, size, MADV_HUGEPAGE);
+	memset(cache->lines, 0, size);
+	cache->line_bits = bits;
+	for (size_t i = 0; i < old_count; i++) {
+		if (*old[i].rows)
+			*rule_cache_line(cache, old[i].tag) = old[i];
 	}
-	return (const struct rule *)held->rule;
 }
 
-const struct rule *rule_cache_add(struct rule_cache *cache, uint64_t tag, const struct rule *rule)
+static void make_room(struct rule_cache *cache)
 {
-	const struct rule *known = rule_cache_find(cache, tag);
+	bool is_crowded = cache->used_lines > (3ULL << cache->line_bits) / 4;
 
-	if (known)
-		return known;
-	if (!cache->sets) {
-		void *sets = mmap(NULL, SETS_SIZE, PROT_READ | PROT_WRITE,
-				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-		cache->sets = must(sets == MAP_FAILED ? NULL : sets);
-	}
-
-	struct rule_set *set = rule_cache_set(cache, tag);
-
-	for (size_t i = RULE_CACHE_WAYS - 1; i; i--) {
-		set->tags[i] = set->tags[i - 1];
-		set->rules[i] = set->rules[i - 1];
-	}
-	set->tags[0] = tag;
-	return set->rules[0] = hold(cache, rule);
-}
-
-void rule_cache_bound(struct rule_cache *cache)
-{
-	if (cache->held_bytes > MAX_HELD_BYTES)
+	if (!cache->lines || (is_crowded && cache->line_bits == LAST_LINE_BITS) ||
+	    cache->word_count + sizeof(union rule_space) > MAX_WORDS) {
 		rule_cache_free(cache);
+		resize(cache, FIRST_LINE_BITS);
+		cache->places = NEW_ARRAY(uint32_t, REMEMBERED_RULES);
+		cache->words = must(malloc(MAX_WORDS * sizeof(*cache->words)));
+	} else if (is_crowded) {
+		resize(cache, cache->line_bits + 2);
+	}
+}
+
+static uint32_t hold(struct rule_cache *cache, const struct rule *rule)
+{
+	size_t size = rule_size(rule), words = size / sizeof(*cache->words);
+	uint32_t *place = &cache->places[hash_bytes(0, rule, size) % REMEMBERED_RULES];
+
+	if (*place + words > cache->word_count || memcmp(cache->words + *place, rule, size)) {
+		*place = TAKE(cache->word_count, cache->word_count + words);
+		memcpy(cache->words + *place, rule, size);
+	}
+	return *place;
+}
+
+void rule_cache_add(struct rule_cache *cache, uint64_t key, uint64_t offset, uint64_t size,
+		    const struct rule *rule)
+{
+	uint32_t into = offset % RULE_BLOCK, covered = 0;
+
+	if (!size || size > RULE_BLOCK - into)
+		return;
+	make_room(cache);
+	for (uint64_t tag = key + offset - into;; tag++) {
+		struct rule_line *line = rule_cache_line(cache, tag);
+		size_t count = 0;
+
+		while (count < ROWS_IN_A_LINE && line->rows[count])
+			covered = row_end(line->rows[count++]);
+		if (count == ROWS_IN_A_LINE)
+			continue;
+		if (covered != into)
+			return;
+		cache->used_lines += !count;
+		line->tag = tag;
+		line->rows[count] = hold(cache, rule) << ROW_END_BITS | (into + size);
+		return;
+	}
 }

@@ -1,52 +1,75 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The rules that have been looked up, in a fixed amount of memory. Equal ones are held once. */
+/*
+ * The rules that have been looked up, block of code by block. Most samples are at an instruction
+ * that none was at before, but in a block that one was in.
+ */
 #pragma once
 
+#include "base/hash.h"
 #include "model/rule.h"
 
-#define RULE_CACHE_WAYS 4
-#define RULE_CACHE_BITS 16
+#define RULE_BLOCK 256
+#define ROWS_IN_A_LINE 14
+#define RULE_PLACE_BITS 20
+#define ROW_END_BITS (32 - RULE_PLACE_BITS)
 
-struct rule_set {
-	uint64_t tags[RULE_CACHE_WAYS]; /* the newest first */
-	const struct rule *rules[RULE_CACHE_WAYS];
+/* One line of the CPU's cache. A block with more rows goes on in the line of the next tag. */
+struct rule_line {
+	uint64_t tag;
+	uint32_t rows[ROWS_IN_A_LINE]; /* the place of a rule, and below it where that ends; or 0 */
 };
 
 /* A zeroed one is empty. */
 struct rule_cache {
-	struct rule_set *sets; /* each is one line of the CPU's cache */
-	struct held_rule *held;
-	size_t held_bytes;
+	struct rule_line *lines;
+	unsigned line_bits;
+	size_t used_lines;
+	uint64_t *words; /* of the rules */
+	size_t word_count;
+	uint64_t generation; /* grows whenever the places of rules change */
+	uint32_t *places; /* of rules among those, by their hashes, so that few are there twice */
 };
 
 void rule_cache_free(struct rule_cache *cache);
 
-/* A binary's key is a hash, so adding an offset gives another. */
-static inline uint64_t rule_tag(uint64_t key, uint64_t offset)
+/* The line that has a tag, or the empty one where it would go. */
+static inline struct rule_line *rule_cache_line(const struct rule_cache *cache, uint64_t tag)
 {
-	return key + offset;
+	size_t at = tag * GOLDEN_RATIO >> (64 - cache->line_bits);
+
+	while (cache->lines[at].tag != tag && *cache->lines[at].rows)
+		at = (at + 1) & ((1ULL << cache->line_bits) - 1);
+	return &cache->lines[at];
 }
 
-static inline struct rule_set *rule_cache_set(const struct rule_cache *cache, uint64_t tag)
+static inline uint32_t row_end(uint32_t row)
 {
-	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-
-	return &cache->sets[tag * golden_ratio >> (64 - RULE_CACHE_BITS)];
+	return row % (1U << ROW_END_BITS);
 }
 
-static inline const struct rule *rule_cache_find(const struct rule_cache *cache, uint64_t tag)
+/* A binary's key is a hash, so with an offset added it is a tag. The rule lasts until a change. */
+static inline const struct rule *rule_cache_find(const struct rule_cache *cache, uint64_t key,
+						 uint64_t offset)
 {
-	const struct rule_set *set = cache->sets ? rule_cache_set(cache, tag) : NULL;
+	uint32_t into = offset % RULE_BLOCK;
 
-	for (size_t i = 0; set && i < RULE_CACHE_WAYS; i++) {
-		if (set->tags[i] == tag)
-			return set->rules[i];
+	for (uint64_t tag = key + offset - into; cache->lines; tag++) {
+		const uint32_t *rows = rule_cache_line(cache, tag)->rows;
+
+		for (size_t i = 0; i < ROWS_IN_A_LINE; i++) {
+			if (into < row_end(rows[i]))
+				return (const struct rule *)(cache->words +
+							     (rows[i] >> ROW_END_BITS));
+		}
+		if (!rows[ROWS_IN_A_LINE - 1])
+			break;
 	}
 	return NULL;
 }
 
-/* Returns the copy. Rules last until rule_cache_bound(). */
-const struct rule *rule_cache_add(struct rule_cache *cache, uint64_t tag, const struct rule *rule);
-
-/* Empties it if it has grown too large, as only hostile CFI makes it. */
-void rule_cache_bound(struct rule_cache *cache);
+/*
+ * Adds the rule of `size` bytes of one block, unless it is not the next that the block lacks. When
+ * the cache is at its limit, it starts afresh.
+ */
+void rule_cache_add(struct rule_cache *cache, uint64_t key, uint64_t offset, uint64_t size,
+		    const struct rule *rule);

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
@@ -38,8 +37,7 @@ struct error *rule_client_create(struct rule_client **out)
 {
 	struct rule_client *client = NEW(struct rule_client);
 
-	client->server =
-		(struct server_process){ .socket = -1, .epoll_fd = epoll_create1(EPOLL_CLOEXEC) };
+	client->server.socket = -1;
 	client->state = shared_memory(sizeof(*client->state));
 
 	struct error *error = start_server(client);
@@ -64,7 +62,6 @@ uint64_t rule_client_destroy(struct rule_client *client)
 
 	uint64_t peak = client->state->peak_memory;
 
-	close_fd(&client->server.epoll_fd);
 	munmap(client->state, sizeof(*client->state));
 	free(client);
 	return peak;
@@ -72,7 +69,7 @@ uint64_t rule_client_destroy(struct rule_client *client)
 
 int rule_client_fd(const struct rule_client *client)
 {
-	return client->server.epoll_fd;
+	return client->server.socket;
 }
 
 bool rule_client_load(struct rule_client *client, uint64_t key, int fd)
@@ -92,25 +89,22 @@ static void answer_with_none(struct rule_client *client, const struct rule_query
 			     size_t count)
 {
 	struct answer {
-		struct rule_query query;
+		struct rule_row row;
 		char rule[sizeof(struct rule)];
 	} *answers = (void *)client->answer;
 
 	for (size_t i = 0; i < count; i++)
-		answers[i] = (struct answer){ queries[i] };
+		answers[i] = (struct answer){ { queries[i].key, queries[i].offset, RULE_BLOCK } };
 	client->answer_size = count * sizeof(*answers);
 }
 
-bool rule_client_ask(struct rule_client *client, const struct rule_query *queries, size_t count)
+void rule_client_ask(struct rule_client *client, const struct rule_query *queries, size_t count)
 {
 	if (client->server.socket < 0)
 		answer_with_none(client, queries, count);
-
-	bool is_sent = send_message(client->server.socket, queries, count * sizeof(*queries),
-				    MSG_DONTWAIT, -1) > 0;
-
-	client->is_asking = is_sent || errno != EAGAIN;
-	return is_sent;
+	client->is_asking = send_message(client->server.socket, queries, count * sizeof(*queries),
+					 MSG_DONTWAIT, -1) > 0 ||
+			    errno != EAGAIN;
 }
 
 static void replace_server(struct rule_client *client)
@@ -124,7 +118,6 @@ static void replace_server(struct rule_client *client)
 
 bool rule_client_receive(struct rule_client *client)
 {
-	epoll_wait(client->server.epoll_fd, &(struct epoll_event){ 0 }, 1, 0);
 	if (!client->is_asking || client->server.socket < 0)
 		return TAKE(client->is_asking, false);
 
@@ -145,18 +138,17 @@ void rule_client_take(struct rule_client *client, struct rule_cache *cache,
 {
 	const char *at = (const char *)client->answer, *end = at + TAKE(client->answer_size, 0);
 
-	rule_cache_bound(cache);
-	while ((size_t)(end - at) >= sizeof(struct rule_query) + sizeof(struct rule)) {
-		const struct rule_query *query = (const void *)at;
-		const struct rule *rule = (const void *)(query + 1);
+	while ((size_t)(end - at) >= sizeof(struct rule_row) + sizeof(struct rule)) {
+		const struct rule_row *row = (const void *)at;
+		const struct rule *rule = (const void *)(row + 1);
 
 		if (rule->item_count > RULE_MAX_ITEMS ||
 		    rule_size(rule) > (size_t)(end - (const char *)rule))
 			return;
 		if (rule->kind < RULE_KINDS)
-			rule_cache_add(cache, rule_tag(query->key, query->offset), rule);
+			rule_cache_add(cache, row->key, row->offset, row->size, rule);
 		else
-			lacks(context, query->key);
+			lacks(context, row->key);
 		at = (const char *)rule + rule_size(rule);
 	}
 }

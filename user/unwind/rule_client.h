@@ -13,7 +13,7 @@ MUST_CHECK struct error *rule_client_create(struct rule_client **client);
 /* Ends the server, and returns the most memory that it had. */
 uint64_t rule_client_destroy(struct rule_client *client);
 
-/* Readable when there is an answer. */
+/* Readable when there is an answer; -1 if there is no server. */
 int rule_client_fd(const struct rule_client *client);
 
 /* Gives the server a binary's CFI, or -1 if it has none. False if that must be tried again. */
@@ -21,9 +21,7 @@ bool rule_client_load(struct rule_client *client, uint64_t key, int fd);
 
 /* Only one message of queries is under way at a time. */
 bool rule_client_is_asking(const struct rule_client *client);
-
-/* False if no answer will make the descriptor readable, so that the caller must come back. */
-bool rule_client_ask(struct rule_client *client, const struct rule_query *queries, size_t count);
+void rule_client_ask(struct rule_client *client, const struct rule_query *queries, size_t count);
 
 /* Whether that has been answered, or never will be. Then rule_client_take() must be called. */
 bool rule_client_receive(struct rule_client *client);

@@ -11,15 +11,16 @@
 #include "base/io.h"
 #include "base/sandbox.h"
 #include "elf/cfi.h"
+#include "unwind/rule_cache.h"
 
 #define MEMORY_LIMIT GIB
 #define MAX_BINARIES 512
 #define MAX_BINARY_BYTES (384 * MIB)
 #define SECONDS_FOR_A_MESSAGE 2
 
-/* A binary that takes more CPU time than this has no rules. Real ones take 1 µs for each. */
+/* A binary that takes more CPU time than this has no rules. A real block takes 10 µs. */
 #define TIME_FOR_A_BINARY (500 * MILLISECOND)
-#define TIME_FOR_A_RULE 20000
+#define TIME_FOR_A_BLOCK (MILLISECOND / 2)
 
 struct loaded {
 	UT_hash_handle hh;
@@ -76,29 +77,41 @@ static void load(struct server *server, uint64_t key, int fd)
 	HASH_ADD(hh, server->binaries, key, sizeof(key), binary);
 }
 
-/* Answers the first queries, as long as they are about one binary. Returns how many. */
+static void add_rows(const struct loaded *binary, const struct rule_query *query,
+		     struct buffer *out)
+{
+	union rule_space space = { .rule.kind = RULE_NOT_LOADED };
+	struct rule_row row = { query->key, query->offset, RULE_BLOCK };
+
+	for (size_t left = RULE_BLOCK; left; left -= row.size, row.offset += row.size) {
+		if (binary)
+			row.size = cfi_find_rule(binary->cfi, row.offset, left, &space);
+		buffer_add(out, &row, sizeof(row));
+		buffer_add(out, &space, rule_size(&space.rule));
+	}
+}
+
+/* Answers the first queries, as long as they are about one binary and fit. Returns how many. */
 static size_t answer_run(struct server *server, const struct rule_query *queries, size_t count,
 			 struct buffer *out)
 {
 	struct loaded *binary = find(server, queries->key);
-	union rule_space space = { .rule.kind = RULE_NOT_LOADED };
 	uint64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
-	size_t done = 0;
+	size_t done = 0, fitted = out->size;
 
 	server->state->working_on = queries->key;
-	for (; done < count && queries[done].key == queries->key &&
-	       out->size + sizeof(*queries) + sizeof(space) <= MAX_RULE_ANSWER;
-	     done++) {
-		if (binary)
-			cfi_find_rule(binary->cfi, queries[done].offset, &space);
-		buffer_add(out, &queries[done], sizeof(*queries));
-		buffer_add(out, &space, rule_size(&space.rule));
+	for (; done < count && queries[done].key == queries->key; done++) {
+		add_rows(binary, &queries[done], out);
+		if (out->size > MAX_RULE_ANSWER)
+			break;
+		fitted = out->size;
 	}
+	out->size = fitted;
 	if (!binary)
 		return done;
 	binary->time_left +=
-		(int64_t)(done * TIME_FOR_A_RULE + began - clock_read(CLOCK_THREAD_CPUTIME_ID));
-	if (binary->time_left < 0)
+		(int64_t)(done * TIME_FOR_A_BLOCK + began - clock_read(CLOCK_THREAD_CPUTIME_ID));
+	if (binary->time_left < 0 || !fitted)
 		cfi_close(TAKE_PTR(binary->cfi));
 	return done;
 }
@@ -144,6 +157,8 @@ void rule_server_run(int socket, struct rule_server_state *state)
 			load(&server, queries->key, fd);
 		} else {
 			answer(&server, queries, size / sizeof(*queries), &out);
+			/* An empty message would read as the end. */
+			buffer_add_zeros(&out, !out.size);
 			send_message(socket, out.data, out.size, 0, -1);
 		}
 		state->working_on = 0;

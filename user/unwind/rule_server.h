@@ -10,16 +10,22 @@
 
 #include "base/util.h"
 
+/* For a block of RULE_BLOCK bytes. */
 struct rule_query {
 	uint64_t key, offset;
 };
 
+/* Its rule follows. */
+struct rule_row {
+	uint64_t key, offset, size;
+};
+
 /*
- * A message is a run of queries, and its answer is each of the first of them followed by its rule.
- * A message of a key alone has no answer, and brings a descriptor from cfi_extract(), or none.
+ * A message is a run of queries, and its answer has all the rows of some of them. A message of a
+ * key alone has no answer, and brings a descriptor from cfi_extract(), or none.
  */
 #define MAX_RULE_QUERIES 2048
-#define MAX_RULE_ANSWER (96 * KIB)
+#define MAX_RULE_ANSWER (160 * KIB)
 
 /* The kind of the rule for a key that the server has not been given, or has forgotten. */
 #define RULE_NOT_LOADED UINT16_MAX

@@ -20,7 +20,7 @@ struct walk {
 	uint64_t first_fp;
 	bool interrupted; /* the frame is not at a call */
 	bool by_pointer;  /* a frame pointer led to it */
-	bool may_guess, guessed;
+	bool may_forget, may_guess, guessed;
 
 	/* The frames up to the last that had no rule. Those after it stand only if they end well.
 	 */
@@ -95,7 +95,7 @@ static bool find_cfa(struct walk *walk, const struct rule *rule, uint64_t *cfa)
 	return false;
 }
 
-static bool step_by_rule(struct walk *walk, const struct rule *rule)
+static inline bool step_by_rule(struct walk *walk, const struct rule *rule)
 {
 	struct frame *frame = &walk->frame;
 	uint64_t sp = frame->values[frame->machine->sp], cfa;
@@ -103,7 +103,8 @@ static bool step_by_rule(struct walk *walk, const struct rule *rule)
 
 	/* Every call takes room, but for the last one where there is a link register. */
 	if (!find_cfa(walk, rule, &cfa) || (!is_signal_frame && cfa < sp + !walk->interrupted) ||
-	    !frame_apply(frame, rule, cfa))
+	    !(walk->may_forget && rule->is_plain ? frame_apply_quickly(frame, rule, cfa)
+						 : frame_apply(frame, rule, cfa)))
 		return false;
 	walk->interrupted = is_signal_frame;
 	walk->by_pointer = false;
@@ -348,9 +349,12 @@ void unwind(const struct unwinder *unwinder, const struct sample_body *body,
 	walk.body = body;
 	walk.space = space;
 	walk.trace = trace;
-	walk.may_guess = true;
+	walk.may_forget = walk.may_guess = true;
 	walk.guessed = false;
 	walk_stack(&walk, machine, use);
+	walk.may_forget = false;
+	if (trace->ending == STACK_NO_RULES)
+		walk_stack(&walk, machine, use);
 	walk.may_guess = false;
 	if (walk.guessed && (trace->ending == STACK_NO_RULES ||
 			     (trace->ending == STACK_TOO_DEEP && trace->count < CONFIRMING_FRAMES)))
