@@ -24,6 +24,8 @@ def cpu_seconds(pid):
 
 def trial(recorder, loop, seconds):
     """Microseconds and bytes for each sample. The loop starts once the recorder is ready."""
+    for earlier in Path().glob("perf.data*"):
+        earlier.unlink()
     target = start("sh", "-c", f"read line; {loop}", stdin=subprocess.PIPE)
     recording = start(*recorder, "-q", *SAMPLING, "-o", "perf.data", "-p", target.pid)
     time.sleep(0.5)

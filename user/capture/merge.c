@@ -27,6 +27,7 @@ static uint64_t advance_ring(struct merge *merge, struct ring *ring, uint64_t un
 
 	for (const struct perf_event_header *record; (record = ring_peek(ring));
 	     ring->position += record->size) {
+		ring_prefetch(ring, ring->position + 2ULL * record->size, CACHE_LINE);
 		if (record->type != PERF_RECORD_SAMPLE ||
 		    !codec_decode_sample(merge->codec, record, &sample))
 			merge->take_record(consumer->context, record);

@@ -52,12 +52,3 @@ void ring_release(const struct ring *ring, uint64_t position)
 {
 	__atomic_store_n(&ring->control->data_tail, position, __ATOMIC_RELEASE);
 }
-
-void ring_prefetch(const struct ring *ring, uint64_t position, size_t size)
-{
-	const size_t usually_filled = 3 * KIB;
-
-	for (size_t at = 0; at < usually_filled; at += CACHE_LINE)
-		__builtin_prefetch(ring->data + ((position + at) & (ring->size - 1)));
-	__builtin_prefetch(ring->data + ((position + size - 1) & (ring->size - 1)));
-}

@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 
 #include "base/buffer.h"
+#include "base/util.h"
 
 struct ring {
 	int fd; /* the sampler's; wakes its waiters as the ring fills */
@@ -40,5 +41,9 @@ static inline const struct perf_event_header *ring_peek(struct ring *ring)
 /* Gives the kernel the room up to a position. */
 void ring_release(const struct ring *ring, uint64_t position);
 
-/* Has the CPU fetch the start and the end of a record with a stack dump, if it has a size. */
-void ring_prefetch(const struct ring *ring, uint64_t position, size_t size);
+/* Records with stack dumps lie too far apart for the CPU to fetch them ahead by itself. */
+static inline void ring_prefetch(const struct ring *ring, uint64_t position, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE)
+		__builtin_prefetch(ring->data + ((position + at) & (ring->size - 1)));
+}

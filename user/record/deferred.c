@@ -13,7 +13,7 @@
 
 /* Waking the rule server costs as much as dozens of rules, so that is rare unless samples pile up.
  */
-#define USUAL_TURN (40 * MILLISECOND)
+#define USUAL_TURN (100 * MILLISECOND)
 #define SHORT_TURN MILLISECOND
 #define USUAL_DEFERRED_BYTES (8 * MIB)
 #define USUAL_RETRIES 8

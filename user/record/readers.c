@@ -8,6 +8,7 @@
 
 /* A ring's room is freed span by span. */
 #define LONGEST_SPAN (32 * KIB)
+#define USUAL_STACK (6 * KIB)
 #define LARGE_BATCH 24
 
 /* Records that follow each other in a ring. */
@@ -73,7 +74,7 @@ static void move_spans(struct ring_reader *reader, const struct buffer *spans)
 	FOR_EACH_SPAN(span, spans)
 	{
 		if (span->end - span->start > LONGEST_SPAN)
-			ring_prefetch(span->ring, span->end, span->end - span->start);
+			ring_prefetch(span->ring, span->end - CACHE_LINE, USUAL_STACK);
 		for (uint64_t at = span->start; at < span->end; at += record->size) {
 			record = ring_record(span->ring, at, &reader->wrapped);
 			move_record(reader, record, &span->space, &span->deferred);

@@ -49,14 +49,14 @@ size_t ring_sizes_wake(const struct ring_sizes *sizes)
 {
 	if (!sizes->has_dumps)
 		return MIN(WAKE_SIZE, sizes->samples / 4);
-	return sizes->samples / 4 + (is_large(sizes) ? sizes->samples / 8 : 0);
+	return sizes->samples / (is_large(sizes) ? 2 : 4);
 }
 
 /* Until the next wake-up, a ring then fills to three quarters at most. */
 size_t ring_sizes_batch(const struct ring_sizes *sizes, size_t flush_size)
 {
 	if (is_large(sizes) && flush_size >= WRITER_DEFAULT_FLUSH_SIZE)
-		return sizes->samples / 3;
+		return sizes->samples / 4;
 	return MIN(flush_size / 4, sizes->samples / 8);
 }
 

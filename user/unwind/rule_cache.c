@@ -49,7 +49,7 @@ static void make_room(struct rule_cache *cache)
 		cache->places = NEW_ARRAY(uint32_t, REMEMBERED_RULES);
 		cache->words = must(malloc(MAX_WORDS * sizeof(*cache->words)));
 	} else if (is_crowded) {
-		resize(cache, cache->line_bits + 2);
+		resize(cache, cache->line_bits + 1);
 	}
 }
 
