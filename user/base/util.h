@@ -76,5 +76,12 @@ void *must(void *allocation) __attribute__((returns_nonnull));
 	((array) = array_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 void *array_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
 
+/* Has the CPU fetch memory that will soon be read here and there. */
+static inline void prefetch(const void *start, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE)
+		__builtin_prefetch((const char *)start + at);
+}
+
 /* A newly allocated, formatted string. */
 char *format(const char *pattern, ...) PRINTF(1) __attribute__((returns_nonnull));

@@ -44,6 +44,7 @@ void ring_release(const struct ring *ring, uint64_t position);
 /* Records with stack dumps lie too far apart for the CPU to fetch them ahead by itself. */
 static inline void ring_prefetch(const struct ring *ring, uint64_t position, size_t size)
 {
-	for (size_t at = 0; at < size; at += CACHE_LINE)
-		__builtin_prefetch(ring->data + ((position + at) & (ring->size - 1)));
+	size_t at = position & (ring->size - 1);
+
+	prefetch(ring->data + at, MIN(size, ring->size - at));
 }

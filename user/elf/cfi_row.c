@@ -121,6 +121,8 @@ void cfi_row_convert(const struct machine *machine, Dwarf_Frame *frame, struct r
 		return;
 	}
 	for (int i = 0; i < machine->register_count; i++) {
+		if (!is_signal_frame && !(machine->preserved >> i & 1))
+			continue;
 		read_column(frame, i, &columns[i]);
 		if (i != return_column && i != machine->pc &&
 		    is_changed(&columns[i], i == machine->sp))

@@ -10,13 +10,13 @@
 /* clang-format off */
 static const struct machine machines[] = {
 	{ EM_X86_64, .word_size = 8, .sp = 7, .fp = 6, .pc = 16, .link = NO_REGISTER,
-	  .syscall_return = 2, .register_count = 17,
+	  .syscall_return = 2, .register_count = 17, .preserved = 0xf0c8,
 	  .from_perf = { 1, 4, 3, 2, 5, 6, 7, 8, 17, [16] = 9, 10, 11, 12, 13, 14, 15, 16 } },
 	{ EM_386, .word_size = 4, .sp = 4, .fp = 5, .pc = 8, .link = NO_REGISTER,
-	  .syscall_return = NO_REGISTER, .register_count = 9,
+	  .syscall_return = NO_REGISTER, .register_count = 9, .preserved = 0xf8,
 	  .from_perf = { 1, 4, 2, 3, 7, 8, 6, 5, 9 } },
 	{ EM_AARCH64, .word_size = 8, .sp = 31, .fp = 29, .pc = 32, .link = 30,
-	  .syscall_return = NO_REGISTER, .register_count = 33,
+	  .syscall_return = NO_REGISTER, .register_count = 33, .preserved = 0xfff80000,
 	  .from_perf = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
 			 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33 } },
 };

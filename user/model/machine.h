@@ -14,6 +14,8 @@ struct machine {
 	uint8_t link;		/* where a call leaves its return address, if not on the stack */
 	uint8_t syscall_return; /* where a system call leaves its own */
 	uint8_t register_count;
+	uint64_t preserved; /* the registers that a call leaves as they were, and the stack pointer
+			     */
 	uint8_t from_perf[MAX_REGISTERS]; /* one more than the number of each of perf's, or 0 */
 };
 

@@ -42,6 +42,8 @@ static void shrink_tables(ZSTD_CCtx *zstd, int level, enum sample_kind kind)
 	/* Nearly all of them is zeros and repeats, which a quicker search finds as well. */
 	if (kind == SAMPLES_WITH_PRUNED_DUMPS && level == COMPRESSION_DEFAULT_LEVEL) {
 		ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, -1);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, 16);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, 11);
 		return;
 	}
 	if (level < 3 || level > 9)

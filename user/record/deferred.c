@@ -162,6 +162,7 @@ static void retry_all(struct deferred *deferred, uint64_t overdue)
 	struct deferred_sample *sample, *following;
 
 	deferred->query_count = 0;
+	sample_writer_begin_batch(deferred->writer);
 	deferred->is_behind = deferred->bytes > USUAL_DEFERRED_BYTES;
 	DL_FOREACH_SAFE(deferred->samples, sample, following) {
 		bool may_wait = !is_overdue(deferred, sample, overdue);

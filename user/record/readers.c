@@ -8,7 +8,6 @@
 
 /* A ring's room is freed span by span. */
 #define LONGEST_SPAN (32 * KIB)
-#define USUAL_STACK (6 * KIB)
 #define LARGE_BATCH 24
 
 /* Records that follow each other in a ring. */

@@ -53,7 +53,7 @@ static const struct rule *find_rule(void *context, struct binary *binary, uint64
 
 void sample_writer_begin_batch(struct sample_writer *writer)
 {
-	recent_rules_prefetch(&writer->recent);
+	prefetch(&writer->recent, sizeof(writer->recent));
 }
 
 struct sample_writer *sample_writer_create(struct stack_context *context, struct stream *stream)
@@ -181,6 +181,7 @@ bool sample_writer_retry(struct sample_writer *writer, struct deferred_sample *d
 	struct sample_body body;
 	struct sample sample;
 
+	prefetch(deferred->record, MIN(deferred->record->size, 2 * USUAL_STACK));
 	codec_decode_sample(codec, deferred->record, &sample);
 	codec_decode_body(codec, &sample, &body);
 	if (unwind_sample(writer, &sample, &body, &deferred->space, may_wait))

@@ -6,6 +6,8 @@
 #include "record/stack_counts.h"
 #include "unwind/rule_cache.h"
 
+#define USUAL_STACK (6 * KIB)
+
 /* What the threads that write samples share. Only the event loop changes the rules. */
 struct stack_context {
 	const struct event_list *events;

@@ -61,7 +61,10 @@ static inline bool frame_read(struct frame *frame, uint64_t address, uint64_t *v
 	else
 		*value = *(uint32_t *)memcpy(&half, frame->stack + at, sizeof(half));
 	if (frame->use) {
-		memcpy(frame->use->stack + at, value, size);
+		if (size == sizeof(*value))
+			memcpy(frame->use->stack + at, value, sizeof(*value));
+		else
+			memcpy(frame->use->stack + at, value, sizeof(half));
 		frame->use->size = MAX(frame->use->size, at + size);
 	}
 	return true;

@@ -17,12 +17,6 @@ struct recent_rules {
 		     [2]; /* the rest of a hash, and below it a rule's place */
 };
 
-static inline void recent_rules_prefetch(const struct recent_rules *recent)
-{
-	for (size_t at = 0; at < sizeof(recent->sets); at += CACHE_LINE)
-		__builtin_prefetch((const char *)recent->sets + at, 0, 2);
-}
-
 /* As rule_cache_find(). */
 static inline const struct rule *recent_rules_find(struct recent_rules *recent,
 						   const struct rule_cache *cache, uint64_t key,
