@@ -13,7 +13,7 @@ import elves
 from harness import (SPIN, STEPS, TIMEOUT, WORKLOADS, agent_of, children, finish, hot_names, pause,
                      record, recorder, release, run, start, start_recorder, summary, wait_for)
 
-HEAVY = ["--no-compress", "--call-graph", "dwarf"]
+HEAVY = ["--no-compress", "--call-graph", "dwarf,8192", "--full-dumps"]
 ENDINGS = pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 
 

@@ -28,7 +28,7 @@ def test_includes_point_down():
 
 
 @pytest.mark.parametrize("pattern, owner", [(r"zstd\.h", "perfdata"), (r"(g|lib)elf\.h", "elf"),
-                                            (r"bpf/", "capture")])
+                                            (r"elfutils/", "elf"), (r"bpf/", "capture")])
 def test_a_library_has_one_user(pattern, owner):
     assert {owner} == {path.parent.name for path in USER.glob("*/*.[ch]")
                        if any(re.match(pattern, name) for name in includes(path))}

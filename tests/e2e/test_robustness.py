@@ -18,7 +18,7 @@ from harness import (BIDREC, SANITIZED, SPIN, STEPS, WORKLOADS, agent_of, attach
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 KILLS = int(os.environ.get("BIDREC_TEST_KILLS", 12))
-HEAVY = ["--no-compress", "--call-graph", "dwarf"]
+HEAVY = ["--no-compress", "--call-graph", "dwarf,8192", "--full-dumps"]
 
 
 def last_sample_time(file="perf.data"):
