@@ -8,7 +8,6 @@ CLANG ?= clang
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
 # Ubuntu's own bpftool and perf are wrappers that need the package of the running kernel.
 PERF ?= $(firstword $(wildcard /usr/lib/linux-tools/*/perf) perf)
-PERF_PATH = $(if $(findstring /,$(PERF)),$(dir $(PERF)):)$$PATH
 PYTHON ?= /usr/bin/python3
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -20,14 +19,14 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(CI)$(WERROR),-Werror)
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBIDREC_VERSION='"$(VERSION)"' -DBIDREC_ZSTD=$(ZSTD) \
-	-Iuser -Iinclude -isystem $(O)/bpf $(if $(CROSS_COMPILE),-idirafter /usr/include)
+	-Iuser -Iinclude -isystem $(O)/bpf -isystem $(O)/generated $(if $(CROSS_COMPILE),-idirafter /usr/include)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fstack-protector-strong \
 	$(CPPFLAGS) $(CFLAGS)
 LINK = $(COMPILE) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
-LIBS := -ldw -lelf -ljson-c $(if $(filter 1,$(ZSTD) $(STATIC)),-lzstd) $(if $(filter 1,$(STATIC)),-lbz2) -llzma -lz -lm
+LIBS := -ldw -lelf -ljson-c -lprotobuf-c -liberty $(if $(filter 1,$(ZSTD) $(STATIC)),-lzstd) $(if $(filter 1,$(STATIC)),-lbz2) -llzma -lz -lm
 
 SOURCES := $(filter-out user/perfdata/compress$(if $(filter 1,$(ZSTD)),_none).c,$(wildcard user/*/*.c))
-OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+OBJECTS := $(SOURCES:%.c=$(O)/%.o) $(O)/generated/pprof.pb-c.o
 
 .PHONY: all clean demo setup FORCE
 .DELETE_ON_ERROR:
@@ -58,9 +57,9 @@ $(O)/flags: FORCE
 
 demo:
 	$(Q)$(SUBMAKE) all
-	$(O)/bidrec -o $(O)/demo.data -- $(CC) $(SOURCE_FLAGS) -O3 -fsyntax-only $(SOURCES)
-	$(Q)PATH="$(PERF_PATH)" $(O)/bidrec report -i $(O)/demo.data --stdio --percent-limit 0.3 >$(O)/demo.txt
-	$(Q)grep -v '^$$' $(O)/demo.txt | head -n 30
+	$(O)/bidrec -g -o $(O)/demo.data -- $(CC) $(SOURCE_FLAGS) -O3 -fsyntax-only $(SOURCES)
+	$(O)/bidrec report $(O)/demo.data --top 15
+	$(O)/bidrec report $(O)/demo.data -o $(O)/demo.svg
 
 clean:
 	$(Q)rm -rf $(O)
@@ -69,4 +68,4 @@ setup:
 	$(Q).ci/install-packages $(filter test lint fuzz bench deb test-vm,$(MAKECMDGOALS))
 
 -include $(OBJECTS:.o=.d) $(O)/user/main.d
-include $(wildcard bpf/*.mk tests/*.mk tests/*/*.mk docs/*/*.mk)
+include $(wildcard bpf/*.mk user/*/*.mk tests/*.mk tests/*/*.mk docs/*/*.mk)

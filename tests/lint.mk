@@ -14,6 +14,6 @@ lint:
 	$(Q)flake8 tests
 	$(Q)$(SUBMAKE) WERROR=1 all $(TIDY)
 
-$(TIDY): tidy/%: $(SKELETONS)
+$(TIDY): tidy/%: $(SKELETONS) $(GENERATED)
 	$(Q)clang-tidy --quiet $* -- $(if $(filter bpf/%,$*),$(BPF_SOURCE_FLAGS),$(SOURCE_FLAGS)) \
 		-fno-caret-diagnostics

@@ -7,11 +7,11 @@ _bidrec() {
 	local command=record choices=''
 
 	case ${COMP_WORDS[1]} in
-	list | decompress | compare | doctor) ((COMP_CWORD > 1)) && command=${COMP_WORDS[1]} ;;
+	report | diff | list | decompress | compare | doctor) ((COMP_CWORD > 1)) && command=${COMP_WORDS[1]} ;;
 	esac
 	case $previous in
 	--source) choices='auto bpf tracepoint fentry sideband' ;;
-	--call-graph) choices='fp dwarf lbr' ;;
+	--call-graph) choices='unwind fp dwarf lbr' ;;
 	-e | --event) choices='cpu-clock task-clock page-faults context-switches cycles instructions' ;;
 	-u | --uid | --run-as) choices=$(compgen -u) ;;
 	-p | --pid | -t | --tid) choices=$(cd /proc && echo [0-9]*) ;;
@@ -19,7 +19,7 @@ _bidrec() {
 		if [[ $word == -* ]]; then
 			choices=$("$1" "$command" --help | sed -n 's/^ *\(-., \)\?\(--[a-z-]*\).*/\2/p')
 		elif ((COMP_CWORD == 1)); then
-			choices="record list decompress compare doctor $(perf --list-cmds 2>/dev/null)"
+			choices="record report diff list decompress compare doctor $(perf --list-cmds 2>/dev/null)"
 		fi
 		;;
 	esac

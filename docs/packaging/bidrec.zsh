@@ -3,9 +3,9 @@
 # The flags come from --help, and so from the table that the parser uses.
 
 local program=$words[1] command=record line
-local -a commands=(record list decompress compare doctor) specs match mbegin mend
+local -a commands=(record report diff list decompress compare doctor) specs match mbegin mend
 local -A values=(
-	--source '(auto bpf tracepoint fentry sideband)' --call-graph '(fp dwarf lbr)'
+	--source '(auto bpf tracepoint fentry sideband)' --call-graph '(unwind fp dwarf lbr)'
 	--pid _pids --tid _pids --uid _users --run-as _users
 	FILE _files PATH _files DIR '_files -/'
 )

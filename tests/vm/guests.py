@@ -32,9 +32,10 @@ MACHINES = {
 }
 CONSOLES = {"amd64": "ttyS0", "arm64": "ttyAMA0"}
 PROGRAMS = ("bash binutils busybox-static bzip2 coreutils dash findutils grep kmod libc-bin "
-            "libcap2-bin libjson-c5 libzstd1 linux-perf mount patchelf python3-pytest sed tar "
-            "util-linux xz-utils").split()
-LIBRARIES = ["libelf-dev", "libjson-c-dev", "liblzma-dev", "libzstd-dev", "zlib1g-dev"]
+            "libcap2-bin libjson-c5 libprotobuf-c1 libzstd1 linux-perf mount patchelf "
+            "python3-pytest sed tar util-linux xz-utils").split()
+LIBRARIES = ["libbz2-dev", "libdw-dev", "libelf-dev", "libiberty-dev", "libprotobuf-c-dev",
+             "libjson-c-dev", "liblzma-dev", "libzstd-dev", "zlib1g-dev"]
 
 
 def make_image(root, image, size):

@@ -9,6 +9,7 @@
 #include "base/io.h"
 #include "base/proc.h"
 #include "base/progress.h"
+#include "elf/names.h"
 #include "elf/vdso.h"
 
 /* The stores' entries for an id, beside the best files that there are for it. */
@@ -65,6 +66,12 @@ static void gather(const struct stores *stores, const struct request *request,
 	}
 }
 
+static bool is_stripped(const struct symbol_files *files)
+{
+	return files->binary.fd >= 0 && symbol_files_richness(files) < RICH_DEBUGDATA &&
+	       !elf_has_symbols(files->binary.fd);
+}
+
 struct staged keep_prepare(const struct stores *stores, const struct request *request,
 			   const struct build_id *id, const struct open_file *binary)
 {
@@ -73,6 +80,7 @@ struct staged keep_prepare(const struct stores *stores, const struct request *re
 
 	file_share(&staged.files.binary, binary);
 	gather(stores, request, id, &staged.files, &gathering);
+	staged.is_stripped = is_stripped(&staged.files);
 	staged.is_stored = !gathering.debug.denied;
 	FOR_EACH_STORE(role, stores)
 		staged.is_stored &= entry_is_current(&gathering.entries[role], &staged.files);
@@ -132,6 +140,7 @@ struct keep_result keep_file(const struct stores *stores, const struct request *
 		if (!omitted->binary && !omitted->debug && gathering.debug.denied)
 			omitted->debug = OMITTED_DENIED;
 	}
+	result.is_stripped = is_stripped(files);
 	result.debug_path = TAKE_PTR(gathering.debug.path);
 	return result;
 }

@@ -18,6 +18,7 @@ struct stores {
 struct keep_result {
 	struct entry_omissions omitted[STORE_ROLES];
 	char *debug_path;
+	bool is_stripped;
 };
 
 /* Finds what the stores lack for a binary that is recorded under `id`, to be held until needed. */

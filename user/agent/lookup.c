@@ -103,6 +103,8 @@ static void take_kept(struct call *call, const struct reply *reply)
 			       reply ? reply->omitted[role]
 				     : (struct entry_omissions){ .binary = OMITTED_NO_ANSWER },
 			       reply ? reply->debug_path : "");
+	if (reply && reply->is_stripped && lookup->all->stripped.count < MAX_NAMED_OMISSIONS)
+		intern_text(&lookup->all->stripped, lookup->binary.path);
 	release(lookup);
 }
 

@@ -4,6 +4,7 @@
 
 #include "agent/client.h"
 #include "agent/omissions.h"
+#include "base/intern.h"
 
 /* A file that side-band records name again and again. */
 struct popular {
@@ -20,6 +21,7 @@ struct lookups {
 	uint64_t last_token, conclusions;
 	struct popular popular[251]; /* each in the slot of its hash */
 	struct omissions omissions[STORE_ROLES];
+	struct interner stripped; /* the paths of the first few */
 };
 
 struct lookup {

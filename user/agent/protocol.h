@@ -57,6 +57,7 @@ struct reply {
 	int fd;		  /* that came with it, for the time of the call; or -1 */
 	bool is_early;	  /* it has only that key, and the rest will take a while */
 	bool was_found;
+	bool is_stripped;	  /* for OP_KEEP */
 	bool is_at_path;	  /* since long, and with numbers that mean no other file */
 	bool path_misleads;	  /* the path is another file, or none, for the recorder */
 	bool if_not_mapped_again; /* it has changed, but not its contents if it is still that

@@ -62,6 +62,7 @@ void resolver_destroy(struct resolver *resolver)
 	client_destroy(resolver->lookups.client);
 	for (int role = 0; role < STORE_ROLES; role++)
 		omissions_free(&resolver->lookups.omissions[role]);
+	interner_free(&resolver->lookups.stripped);
 	buffer_free(&resolver->key);
 	free(resolver);
 }
@@ -79,6 +80,11 @@ uint64_t resolver_activity(const struct resolver *resolver)
 uint64_t resolver_conclusions(const struct resolver *resolver)
 {
 	return resolver->lookups.conclusions;
+}
+
+bool resolver_is_stripped(const struct resolver *resolver, const char *path)
+{
+	return is_interned(&resolver->lookups.stripped, path, strlen(path));
 }
 
 const struct omissions *resolver_omissions(const struct resolver *resolver, enum store_role role)

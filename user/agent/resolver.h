@@ -37,4 +37,7 @@ uint64_t resolver_activity(const struct resolver *resolver);
 /* Grows whenever an outcome stops being pending. */
 uint64_t resolver_conclusions(const struct resolver *resolver);
 
+/* Whether a binary that was stored from this path has no more names than those that it exports. */
+bool resolver_is_stripped(const struct resolver *resolver, const char *path);
+
 const struct omissions *resolver_omissions(const struct resolver *resolver, enum store_role role);

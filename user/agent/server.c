@@ -177,6 +177,7 @@ static bool keep(struct task *task)
 		result = keep_system(stores, request);
 	else if (!staged.is_stored)
 		result = keep_file(stores, request, &request->id, &staged.files);
+	reply.is_stripped = staged.is_stored ? staged.is_stripped : result.is_stripped;
 	memcpy(reply.omitted, result.omitted, sizeof(reply.omitted));
 	answer(task, &reply, result.debug_path ?: "");
 	free(result.debug_path);

@@ -10,6 +10,7 @@
 
 struct staged {
 	struct symbol_files files;
+	bool is_stripped;
 	bool is_stored; /* the stores have all that there is */
 	int jit_folder; /* or -1 */
 	long own_pid;	/* of the JIT, in its own namespace */

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -12,6 +13,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 
+#define LARGEST_READ_FILE GIB
 #define AT_POSITION UINT64_MAX
 
 int pwrite_all(int fd, const void *data, size_t size, uint64_t offset)
@@ -87,13 +89,20 @@ bool same_inode(const struct stat *a, const struct stat *b)
 int read_file(const char *path, struct buffer *out)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? -errno : read_descriptor(fd, out);
+}
+
+int read_descriptor(int fd, struct buffer *out)
+{
 	char piece[16 * KIB];
 	ssize_t count;
 
-	if (fd < 0)
-		return -errno;
-	while ((count = read(fd, piece, sizeof(piece))) > 0)
+	while ((count = read(fd, piece, sizeof(piece))) > 0) {
+		if (out->size > LARGEST_READ_FILE)
+			return -EFBIG;
 		buffer_add(out, piece, count);
+	}
 	if (count < 0)
 		return -errno;
 	buffer_add_zeros(out, 1);
@@ -116,6 +125,29 @@ long kernel_sysctl(const char *name, long fallback)
 	AUTO_FREE char *text = read_text(path);
 
 	return text ? strtol(text, NULL, 10) : fallback;
+}
+
+char *path_from_beside(const char *file, const char *folder)
+{
+	AUTO_FREE char *copy = must(strdup(file));
+	AUTO_FREE char *start = realpath(dirname(copy), NULL);
+	AUTO_FREE char *end = realpath(folder, NULL);
+
+	if (!start || !end)
+		return NULL;
+
+	AUTO_FREE char *from = format("%s/", start[1] ? start : "");
+	AUTO_FREE char *to = format("%s/", end);
+	size_t shared = 0;
+
+	for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+		shared = from[i] == '/' ? i + 1 : shared;
+
+	char *way = format("./%s", to + shared);
+
+	for (const char *slash = from + shared; (slash = strchr(slash, '/')); slash++)
+		free(TAKE(way, format("../%s", way)));
+	return way;
 }
 
 const char *scratch_directory(void)

@@ -12,6 +12,7 @@ int write_all(int fd, const void *data, size_t size);
 int pwrite_all(int fd, const void *data, size_t size, uint64_t offset);
 /* Adds a file's contents to `out`, with a NUL after them that `size` does not count. */
 int read_file(const char *path, struct buffer *out);
+int read_descriptor(int fd, struct buffer *out);
 
 /*
  * Writes `size` bytes of `from`, from `offset` on, to `to`. Returns how many there were, or a
@@ -33,6 +34,9 @@ char *read_text(const char *path);
 
 /* The number in /proc/sys/kernel/NAME, or `fallback`. */
 long kernel_sysctl(const char *name, long fallback);
+
+/* The way from the folder that a file is in to a folder, newly allocated; or NULL. */
+char *path_from_beside(const char *file, const char *folder);
 
 /* $TMPDIR, or else /var/tmp, which is less often in memory than /tmp. */
 const char *scratch_directory(void);

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/io.h"
+#include "base/text.h"
 
 void pids_free(struct pids *pids)
 {
@@ -26,6 +27,21 @@ void pids_add(struct pids *pids, pid_t pid)
 static int compare_pids(const void *a, const void *b)
 {
 	return (*(const pid_t *)a > *(const pid_t *)b) - (*(const pid_t *)a < *(const pid_t *)b);
+}
+
+struct error *pids_parse(struct pids *pids, const char *list)
+{
+	AUTO_FREE char *copy = must(strdup(list));
+	size_t before = pids->count;
+	int64_t pid;
+
+	for (char *state, *word = strtok_r(copy, ", \t\r\n", &state); word;
+	     word = strtok_r(NULL, ", \t\r\n", &state)) {
+		TRY(parse_number(word, 1, INT32_MAX, &pid));
+		pids_add(pids, (pid_t)pid);
+	}
+	return pids->count > before ? NULL
+				    : error_new("the list is empty; is the process running?");
 }
 
 void pids_sort(struct pids *pids)

@@ -15,6 +15,9 @@ struct pids {
 #define AUTO_PIDS AUTO(pids_free)
 void pids_free(struct pids *pids);
 void pids_add(struct pids *pids, pid_t pid);
+/* Adds those of a list, with commas or with the spaces and line ends that pidof and pgrep print. */
+MUST_CHECK struct error *pids_parse(struct pids *pids, const char *list);
+
 /* Sorts them and drops repeats. */
 void pids_sort(struct pids *pids);
 bool pids_has(const struct pids *sorted, pid_t pid);

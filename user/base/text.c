@@ -215,6 +215,14 @@ struct error *parse_duration(const char *text, uint64_t *nanoseconds)
 	return NULL;
 }
 
+struct error *parse_seconds(const char *text, uint64_t *nanoseconds)
+{
+	AUTO_FREE char *whole =
+		format("%s%s", text, text[strspn(text, "0123456789. \t")] ? "" : "s");
+
+	return parse_duration(whole, nanoseconds);
+}
+
 struct short_text size_text(uint64_t bytes)
 {
 	static const char *const names[] = { "B", "KiB", "MiB", "GiB", "TiB" };

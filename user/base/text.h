@@ -38,6 +38,9 @@ MUST_CHECK struct error *parse_size(const char *text, uint64_t *bytes);
 /* A time with a unit, such as 500ms, 30s, 1.5 min, 2h or 1d. */
 MUST_CHECK struct error *parse_duration(const char *text, uint64_t *nanoseconds);
 
+/* The same; with no unit it is seconds, as for sleep. */
+MUST_CHECK struct error *parse_seconds(const char *text, uint64_t *nanoseconds);
+
 /* Returned by value, so that it can stand in an argument list: size_text(n).text. */
 struct short_text {
 	char text[48];

@@ -51,6 +51,9 @@ static inline void cleanup_closedir(DIR **dir)
 		closedir(*dir);
 }
 
+/* For qsort(): -1, 0 or 1. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Moves a value out of a variable that has a cleanup attribute. */
 #define TAKE(variable, empty)                                                                      \
 	({                                                                                         \

@@ -11,8 +11,8 @@
 #include "perf/installed.h"
 
 static const struct command *const commands[] = {
-	&record_command,  &list_command,   &decompress_command,
-	&compare_command, &doctor_command, NULL,
+	&record_command,     &report_command,  &diff_command,	&list_command,
+	&decompress_command, &compare_command, &doctor_command, NULL,
 };
 
 static void consider(const char *word, const char *name, const char **nearest, size_t *distance)

@@ -7,7 +7,7 @@
 #define DEFAULT_RECORDING "perf.data"
 
 extern const struct command record_command;
-extern const struct command list_command;
+extern const struct command report_command, diff_command, list_command;
 extern const struct command decompress_command;
 extern const struct command compare_command;
 extern const struct command doctor_command;

@@ -7,6 +7,7 @@
 #include "compare/comparison.h"
 #include "compare/stopwatch.h"
 #include "events/syntax.h"
+#include "perfdata/reader.h"
 
 #define DEFAULT_RUNS 5
 #define MAX_RUNS 10000
@@ -129,6 +130,9 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 		return NULL;
 	if (first == argc)
 		return error_new("give the command to compare on: bidrec compare -- COMMAND");
+	if (is_recording_file(argv[first]))
+		return error_new("compare times a command; to compare recordings, use: bidrec diff "
+				 "BASE NEW");
 	if (settings.stopwatch)
 		return stopwatch_run(settings.stopwatch, argv + first);
 	settings.comparison.trials.command = argv + first;

@@ -85,7 +85,8 @@ static void list_event(void *context, const struct task_event *original)
 	/* The id of the kernel or of a module may have come just before it. */
 	if (!listing->error)
 		listing->error = build_ids_read(&listing->ids, &reader->features, reader->path);
-	if (event.kind != TASK_MAPPING || listing->error || ferror(stdout))
+	if (event.kind != TASK_MAPPING || event.mapping.is_function || listing->error ||
+	    ferror(stdout))
 		return;
 	event.mapping.id = *build_ids_find(&listing->ids, &event.mapping);
 	print_mapping(&event, listing->json, listing->count++);

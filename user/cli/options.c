@@ -50,7 +50,7 @@ void print_commands(const struct command *const *all)
 	       "--version):\n");
 	for (const struct command *const *other = all; *other; other++)
 		printf("  %-12s%s\n", (*other)->name, (*other)->summary);
-	printf("perf's other commands, such as report, script and stat, are handed to perf.\n");
+	printf("perf's other commands, such as script, annotate and stat, are handed to perf.\n");
 }
 
 const struct command *find_command(const struct command *const *all, const char *word)
@@ -134,8 +134,11 @@ static struct error *misuse(const struct command *command, int result, const cha
 		return error_new("%s needs a value: %s %s", flag, flag, spec->argument);
 	if (spec)
 		return error_new("%s takes no value", flag);
-	return error_new("unknown or ambiguous option %s; see 'bidrec %s --help'", flag,
-			 command->name);
+	return error_new("unknown or ambiguous option %s; see 'bidrec %s --help'%s", flag,
+			 command->name,
+			 !command->runs_command && text_is_among(command->name, perf_commands)
+				 ? ", or run perf's own command of that name"
+				 : "");
 }
 
 struct error *option_apply(const struct option_spec *spec, void *settings, const char *value)

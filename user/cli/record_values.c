@@ -23,30 +23,14 @@ static struct record_settings *of(void *settings)
 	return settings;
 }
 
-/* Commas, or the spaces and line ends that pidof and pgrep print. */
-static struct error *add_pids(struct pids *pids, const char *list)
-{
-	AUTO_FREE char *copy = must(strdup(list));
-	size_t before = pids->count;
-	int64_t pid;
-
-	for (char *state, *word = strtok_r(copy, ", \t\r\n", &state); word;
-	     word = strtok_r(NULL, ", \t\r\n", &state)) {
-		TRY(parse_number(word, 1, INT32_MAX, &pid));
-		pids_add(pids, (pid_t)pid);
-	}
-	return pids->count > before ? NULL
-				    : error_new("the list is empty; is the process running?");
-}
-
 RECORD_VALUE(pids)
 {
-	return add_pids(&of(settings)->target.processes, value);
+	return pids_parse(&of(settings)->target.processes, value);
 }
 
 RECORD_VALUE(tids)
 {
-	return add_pids(&of(settings)->target.threads, value);
+	return pids_parse(&of(settings)->target.threads, value);
 }
 
 RECORD_VALUE(cgroups)
@@ -178,13 +162,9 @@ RECORD_VALUE(delay)
 	return NULL;
 }
 
-/* With no unit it is seconds, as for sleep. */
 RECORD_VALUE(duration)
 {
-	AUTO_FREE char *text =
-		format("%s%s", value, value[strspn(value, "0123456789. \t")] ? "" : "s");
-
-	TRY(parse_duration(text, &of(settings)->duration));
+	TRY(parse_seconds(value, &of(settings)->duration));
 	return of(settings)->duration ? NULL : error_new("give a time above 0");
 }
 

@@ -29,13 +29,13 @@ static bool convert_operation(const Dwarf_Op *op, struct dwarf_step *to)
 	return base < MAX_REGISTERS && fits(operand);
 }
 
-static struct location add_expression(struct rule *rule, enum location_kind kind,
-				      const Dwarf_Op *ops, size_t count)
+static struct rule_location add_expression(struct rule *rule, enum location_kind kind,
+					   const Dwarf_Op *ops, size_t count)
 {
-	struct location location = { kind, .base = rule->item_count, .count = count };
+	struct rule_location location = { kind, .base = rule->item_count, .count = count };
 
 	if (count + rule->item_count > RULE_MAX_ITEMS)
-		return (struct location){ LOCATION_UNKNOWN };
+		return (struct rule_location){ LOCATION_UNKNOWN };
 	for (size_t i = 0; i < count; i++) {
 		if (!convert_operation(&ops[i], &rule->items[rule->item_count++].operation))
 			location.kind = LOCATION_UNKNOWN;
@@ -43,17 +43,17 @@ static struct location add_expression(struct rule *rule, enum location_kind kind
 	return location;
 }
 
-static struct location convert_cfa(struct rule *rule, Dwarf_Frame *frame)
+static struct rule_location convert_cfa(struct rule *rule, Dwarf_Frame *frame)
 {
 	Dwarf_Op *ops;
 	size_t count;
 
 	if (dwarf_frame_cfa(frame, &ops, &count) || !count)
-		return (struct location){ LOCATION_UNKNOWN };
+		return (struct rule_location){ LOCATION_UNKNOWN };
 	if (count == 1 && ops->atom == DW_OP_bregx && ops->number < MAX_REGISTERS &&
 	    fits(ops->number2))
-		return (struct location){ LOCATION_REGISTER, .base = ops->number,
-					  .offset = (int32_t)ops->number2 };
+		return (struct rule_location){ LOCATION_REGISTER, .base = ops->number,
+					       .offset = (int32_t)ops->number2 };
 	return add_expression(rule, LOCATION_EXPRESSION, ops, count);
 }
 
@@ -63,16 +63,16 @@ struct column {
 	size_t count;
 };
 
-static struct location convert_column(struct rule *rule, const struct column *column)
+static struct rule_location convert_column(struct rule *rule, const struct column *column)
 {
 	const Dwarf_Op *ops = column->ops;
 	bool is_value = ops[column->count - 1].atom == DW_OP_stack_value;
 	uint64_t offset = column->count == 2 ? ops[1].number : 0;
 
 	if (ops == column->room && ops->atom == DW_OP_regx && ops->number < MAX_REGISTERS)
-		return (struct location){ LOCATION_REGISTER, .base = ops->number };
+		return (struct rule_location){ LOCATION_REGISTER, .base = ops->number };
 	if (ops == column->room && ops->atom == DW_OP_call_frame_cfa && !is_value && fits(offset))
-		return (struct location){ LOCATION_AT_CFA, .offset = (int32_t)offset };
+		return (struct rule_location){ LOCATION_AT_CFA, .offset = (int32_t)offset };
 	return add_expression(rule, is_value ? LOCATION_EXPRESSION : LOCATION_AT_EXPRESSION, ops,
 			      column->count - is_value);
 }
@@ -95,7 +95,7 @@ static void note_if_plain(const struct machine *machine, struct rule *rule)
 	rule->is_plain =
 		rule->cfa.kind == LOCATION_REGISTER && rule->return_address.kind == LOCATION_AT_CFA;
 	for (size_t i = 0; i < rule->location_count; i++) {
-		const struct location *saved = &rule->items[i].location;
+		const struct rule_location *saved = &rule->items[i].location;
 
 		if (saved->kind != LOCATION_AT_CFA || saved->target == machine->sp ||
 		    !saved->offset || saved->offset != (int16_t)saved->offset)
@@ -135,9 +135,9 @@ void cfi_row_convert(const struct machine *machine, Dwarf_Frame *frame, struct r
 		rule->return_address = convert_column(rule, &returns);
 	else if (return_column != machine->pc)
 		rule->return_address =
-			(struct location){ LOCATION_REGISTER, .base = return_column };
+			(struct rule_location){ LOCATION_REGISTER, .base = return_column };
 	for (size_t i = 0; i < rule->location_count; i++) {
-		struct location location = convert_column(rule, &columns[changed[i]]);
+		struct rule_location location = convert_column(rule, &columns[changed[i]]);
 
 		location.target = changed[i];
 		rule->items[i].location = location;

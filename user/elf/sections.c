@@ -9,7 +9,7 @@
  * libelf allocates for every section that a header claims, so the header is judged alone first. No
  * linked file needs the extended counts.
  */
-struct elf_view elf_view_open(int fd)
+static struct elf_view open_view(int fd, Elf_Cmd command)
 {
 	struct elf_view view = { .fd = fd };
 	Elf64_Ehdr bytes = { 0 };
@@ -21,9 +21,19 @@ struct elf_view elf_view_open(int fd)
 
 	if (alone && gelf_getehdr(alone, &view.header) && view.header.e_phnum != PN_XNUM &&
 	    (view.header.e_shnum || !view.header.e_shoff))
-		view.elf = elf_begin(fd, ELF_C_READ, NULL);
+		view.elf = elf_begin(fd, command, NULL);
 	elf_end(alone);
 	return view;
+}
+
+struct elf_view elf_view_open(int fd)
+{
+	return open_view(fd, ELF_C_READ);
+}
+
+struct elf_view elf_view_map(int fd)
+{
+	return open_view(fd, ELF_C_READ_MMAP_PRIVATE);
 }
 
 void elf_view_close(struct elf_view *view)

@@ -28,6 +28,8 @@ struct section {
 
 #define AUTO_VIEW AUTO(elf_view_close)
 struct elf_view elf_view_open(int fd);
+/* For a file that nobody changes. Only the parts that are used take memory. */
+struct elf_view elf_view_map(int fd);
 void elf_view_close(struct elf_view *view);
 
 /* Steps to the next section. */

@@ -6,6 +6,10 @@
 
 #include "base/cpus.h"
 
+/* Its period is how long a thread was off the CPU, and its weight how long of that it was runnable.
+ */
+#define OFF_CPU_EVENT "offcpu-time"
+
 /* What becomes of an event's stack dumps. */
 enum dump_fate {
 	DUMP_KEPT,

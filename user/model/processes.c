@@ -13,7 +13,7 @@ static void forget_image(struct process *process)
 	address_space_free(&process->space);
 	address_space_free(&process->before_loss);
 	process_leave_sharers(process);
-	process->live_regions = 0;
+	process->live_regions = process->program = 0;
 	process->sampled = process->is_distrusted = false;
 }
 
@@ -113,6 +113,7 @@ static void apply_fork(struct processes *processes, const struct task_event *eve
 		return;
 	process->space = address_space_snapshot(&parent->space);
 	process->complete = parent->complete;
+	process->program = parent->program;
 	process->live_regions = parent->live_regions;
 	process->only_forked = true;
 	process->known_at = event->time;

@@ -18,8 +18,9 @@ struct process {
 	uint32_t pid;
 	struct thread *threads;
 	struct address_space space;
-	bool complete; /* its earlier mappings are known too */
-	bool sampled;  /* since its fork or exec; so its binaries are kept as they come */
+	bool complete;	  /* its earlier mappings are known too */
+	bool sampled;	  /* since its fork or exec; so its binaries are kept as they come */
+	uint64_t program; /* where its first mapping starts, for those who note that; or 0 */
 	struct binary *jit_map;
 	uint64_t known_at;   /* a time at which its pid was surely its own, or NEVER */
 	size_t live_regions; /* as last counted */

@@ -24,7 +24,7 @@ enum location_kind {
 	LOCATION_EXPRESSION, /* `count` operations, from the item `base` on */
 };
 
-struct location {
+struct rule_location {
 	uint8_t kind, target, base, count;
 	int32_t offset;
 };
@@ -36,7 +36,7 @@ struct dwarf_step {
 };
 
 union rule_item {
-	struct location location;
+	struct rule_location location;
 	struct dwarf_step operation;
 };
 
@@ -52,7 +52,7 @@ struct rule {
 	uint16_t is_plain;
 	int16_t fp_offset; /* or 0, if the frame pointer is as it was */
 
-	struct location cfa, return_address;
+	struct rule_location cfa, return_address;
 	union rule_item items[];
 };
 

@@ -22,7 +22,7 @@ struct words_view {
 
 /* The fields of a sample that take longer to find. They point into its record. */
 struct sample_body {
-	uint64_t period;
+	uint64_t period, weight;
 	struct words_view chain; /* with its PERF_CONTEXT_* marks */
 	const uint8_t *raw;
 	size_t raw_size;

@@ -48,6 +48,17 @@ static inline bool is_jitdump(const struct mapping *mapping)
 	       !fnmatch("*/jit-*.dump", mapping->path, 0);
 }
 
+/* Whether it is memory of the kinds that JITs put their code in. */
+bool is_generated_code(const struct mapping *mapping);
+
+/* The path of an ELF file that stands for generated code: bidrec's own, or perf inject's. */
+#define JIT_IMAGE_PREFIX "/jit/jitted-"
+
+static inline bool is_jit_image(const char *path)
+{
+	return !fnmatch("*/jitted-*.so", path, 0);
+}
+
 enum task_event_kind {
 	TASK_MAPPING,
 	TASK_FORK,

@@ -2,6 +2,7 @@
 #include "output/writer.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/sysinfo.h>
@@ -24,7 +25,7 @@ struct writer {
 	struct rotation rotation;
 	struct file_header header; /* of the current file, with only the feature records as data */
 	uint64_t file_start;	   /* the bytes written before the current file's records */
-	uint64_t body_start;
+	uint64_t body_start, file_began;
 	uint64_t extra_bytes; /* heads and tails */
 	uint64_t files;
 	struct stream *streams;
@@ -124,6 +125,19 @@ static struct error *open_output(struct writer *writer)
 	return NULL;
 }
 
+static void add_notes(struct writer *writer)
+{
+	const struct event_list *events = writer->settings.events;
+	AUTO_FREE char *unwound = NEW_ARRAY(char, events->count + 1);
+
+	for (size_t i = 0; i < events->count; i++)
+		unwound[i] = events->events[i].dump_fate == DUMP_UNWOUND ? '1' : '0';
+	if (strchr(unwound, '1'))
+		features_add_note(&writer->features, NOTE_UNWOUND, unwound);
+	if (writer->settings.bundle)
+		features_add_note(&writer->features, NOTE_BUNDLE, writer->settings.bundle);
+}
+
 struct error *writer_create(const struct writer_settings *settings, struct writer **out)
 {
 	struct writer *writer = NEW(struct writer);
@@ -133,6 +147,7 @@ struct error *writer_create(const struct writer_settings *settings, struct write
 	writer->stream_count = settings->sample_streams + 1;
 	writer->streams = NEW_ARRAY(struct stream, writer->stream_count);
 	features_describe(&writer->features, settings->events, settings->argv);
+	add_notes(writer);
 	if (settings->level)
 		features_set_compression(&writer->features, settings->level, 1);
 	writer->failure_fd = eventfd(0, EFD_CLOEXEC);
@@ -298,7 +313,9 @@ static void complete_features(struct writer *writer)
 	}
 
 	struct writer_totals totals = writer_totals(writer);
+	AUTO_FREE char *duration = format("%" PRIu64, clock_now() - writer->file_began);
 
+	features_add_note(&writer->features, NOTE_DURATION, duration);
 	features_set_sample_time(&writer->features, last ? first : 0, last);
 	if (writer->settings.level)
 		features_set_compression(&writer->features, writer->settings.level,
@@ -331,6 +348,7 @@ static void finish_file(struct writer *writer)
 void writer_begin_body(struct writer *writer)
 {
 	stream_flush(writer->streams);
+	writer->file_began = clock_now();
 	writer->body_start = writer->streams->totals.written_bytes;
 }
 

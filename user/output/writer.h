@@ -26,6 +26,7 @@ struct writer_settings {
 	bool timestamped;	   /* a finished file gets the time added to its name */
 	size_t max_files;	   /* of those, how many to keep; 0 for all */
 	const struct codec *codec; /* of the events */
+	const char *bundle;	   /* its path from the output's folder, or NULL */
 	bool binaries_stored;	   /* readers will find binaries by id, whatever their names */
 };
 

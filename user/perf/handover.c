@@ -145,8 +145,6 @@ static struct error *make_operands_plain(struct handover *handover)
 
 	for (size_t i = handover->command + 1; i < words->count; i++)
 		recordings += *words->values[i] != '-' && !access(words->values[i], F_OK);
-	if (!recordings && IS_ONE_OF(handover, "diff"))
-		words_add(words, USUAL_INPUT ".old");
 	if (!recordings)
 		words_add(words, USUAL_INPUT);
 	for (size_t i = handover->command + 1; i < words->count; i++) {
@@ -162,12 +160,12 @@ static struct error *make_inputs_plain(struct handover *handover)
 	size_t offset, index = find_value(words, "-i", "--input", &offset);
 	const char *usual = usual_input();
 
-	if (IS_ONE_OF(handover, "diff", "archive"))
+	if (IS_ONE_OF(handover, "archive"))
 		return make_operands_plain(handover);
 	if (index)
 		return make_plain(handover, index, offset);
 	if (!is_compressed(usual) ||
-	    !IS_ONE_OF(handover, "report", "script", "annotate", "buildid-list", "data"))
+	    !IS_ONE_OF(handover, "script", "annotate", "buildid-list", "data"))
 		return NULL;
 	words_add_all(words, WORDS("-i", (char *)usual));
 	return make_plain(handover, words->count - 1, 0);
@@ -244,14 +242,13 @@ struct error *hand_to_perf(char **argv, int command, int *status)
 	setenv(HANDED_OVER, own_pid, true);
 	words_add(&handover.words, perf);
 	words_add_all(&handover.words, argv + 1);
-	if (geteuid() && IS_ONE_OF(&handover, "report", "script"))
+	if (geteuid() && IS_ONE_OF(&handover, "script"))
 		add_kallsyms(&handover);
 	/* No perf decompresses for inject, but one in a pipeline is left to stream. */
 	if ((IS_ONE_OF(&handover, "inject") &&
 	     strcmp(value_of(&handover.words, "-i", "--input") ?: "-", "-")) ||
-	    (IS_ONE_OF(&handover, "annotate", "archive", "buildid-list", "c2c", "data", "diff",
-		       "kmem", "kvm", "kwork", "lock", "mem", "report", "sched", "script",
-		       "timechart") &&
+	    (IS_ONE_OF(&handover, "annotate", "archive", "buildid-list", "c2c", "data", "kmem",
+		       "kvm", "kwork", "lock", "mem", "sched", "script", "timechart") &&
 	     !perf_reads_zstd(perf)))
 		TRY(make_inputs_plain(&handover));
 	if (handover.scratch)

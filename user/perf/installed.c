@@ -28,7 +28,7 @@ char *find_program(const char *name)
 	return NULL;
 }
 
-bool perf_links_zstd(const char *path)
+static bool perf_links_zstd(const char *path)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 

@@ -9,8 +9,5 @@ char *find_program(const char *name);
 
 #define perf_find() find_program("perf")
 
-/* Whether it is a program that takes zstd from a library. This does not run it. */
-bool perf_links_zstd(const char *path);
-
 /* Whether it reads compressed records. One that does not drops them, and says nothing. */
 bool perf_reads_zstd(const char *path);

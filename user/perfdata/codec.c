@@ -257,6 +257,7 @@ bool codec_decode_body(const struct codec *codec, const struct sample *sample,
 	if (type & PERF_SAMPLE_STACK_USER)
 		decode_dump(&cursor, body);
 	body->stack_end = cursor.at;
+	body->weight = type & PERF_SAMPLE_WEIGHT ? next_word(&cursor) : 0;
 	return !cursor.overran;
 }
 

@@ -15,6 +15,12 @@
 #define MAX_EVENTS 65536
 #define MAX_HEADER_BYTES (256 * MIB) /* of attrs, ids and features together */
 
+/* The place of the current one is empty. */
+struct other_part {
+	struct input input;
+	char *path;
+};
+
 static struct error *damaged_at(struct reader *reader, uint64_t offset, const char *fault)
 {
 	reader->input.record_offset = offset;
@@ -185,6 +191,21 @@ static int open_part(struct reader *reader, int number)
 	return 0;
 }
 
+bool is_recording_file(const char *path)
+{
+	struct stat status;
+	uint64_t magic = 0;
+	AUTO_FREE char *file = format(
+		"%s%s", path, !stat(path, &status) && S_ISDIR(status.st_mode) ? "/data" : "");
+	AUTO_CLOSE int fd = !stat(file, &status) && S_ISREG(status.st_mode)
+				    ? open(file, O_RDONLY | O_CLOEXEC)
+				    : -1;
+
+	pread_all(fd, &magic, sizeof(magic), 0);
+	return magic == PERFDATA_MAGIC || magic == bswap_64(PERFDATA_MAGIC) ||
+	       magic == FIRST_FORMAT_MAGIC || magic == bswap_64(FIRST_FORMAT_MAGIC);
+}
+
 struct error *reader_open(struct reader *reader, const char *path)
 {
 	bool from_stdin = !strcmp(path, "-");
@@ -205,8 +226,39 @@ struct error *reader_open(struct reader *reader, const char *path)
 	return read_header(reader);
 }
 
+void reader_choose_part(struct reader *reader, size_t index)
+{
+	if (index == reader->current)
+		return;
+	reader->others[reader->current] = (struct other_part){ reader->input, reader->part_path };
+	reader->input = TAKE(reader->others[index].input, (struct input){ .fd = -1 });
+	reader->part_path = TAKE_PTR(reader->others[index].path);
+	reader->current = index;
+}
+
+struct error *reader_open_parts(struct reader *reader, size_t *count)
+{
+	int result = reader->is_directory ? 0 : -ENOENT;
+
+	APPEND(reader->others, reader->other_count)->input.fd = -1;
+	for (*count = 1; !result; *count += !result) {
+		APPEND(reader->others, reader->other_count)->input.fd = -1;
+		reader_choose_part(reader, *count);
+		result = open_part(reader, reader->next_part++);
+	}
+	reader_choose_part(reader, 0);
+	return result == -ENOENT ? NULL
+				 : error_errno(-result, "cannot open a file in %s", reader->path);
+}
+
 void reader_close(struct reader *reader)
 {
+	for (size_t i = 0; i < reader->other_count; i++) {
+		input_free(&reader->others[i].input);
+		close_fd(&reader->others[i].input.fd);
+		free(reader->others[i].path);
+	}
+	free(reader->others);
 	input_free(&reader->input);
 	close_fd(&reader->input.fd);
 	event_list_free(&reader->events);
@@ -263,6 +315,8 @@ static struct error *absorb(struct reader *reader, const struct perf_event_heade
 	const uint8_t *body = (const uint8_t *)(record + 1);
 	size_t size = record->size - sizeof(*record);
 
+	if (record->type == PERF_RECORD_LOST_SAMPLES)
+		reader->lost_samples += decode_lost(record);
 	/* The trace follows its record, whose first field is its size. */
 	if (record->type == RECORD_AUXTRACE && size >= sizeof(uint64_t))
 		reader->input.to_skip = *(const uint64_t *)body;
@@ -296,8 +350,9 @@ struct error *reader_next(struct reader *reader, const struct perf_event_header 
 			log_warning("%s ends inside a record; all before that was read",
 				    reader->input.name);
 
-		int result =
-			reader->is_directory ? open_part(reader, reader->next_part++) : -ENOENT;
+		int result = reader->is_directory && !reader->others
+				     ? open_part(reader, reader->next_part++)
+				     : -ENOENT;
 
 		if (result == -ENOENT)
 			return NULL;

@@ -17,8 +17,14 @@ struct reader {
 	char *part_path;
 	bool is_directory;
 	int next_part;
+	struct other_part *others; /* see reader_open_parts(); grown by APPEND */
+	size_t other_count, current;
+	uint64_t lost_samples; /* by the records given so far */
 	uint64_t header_bytes;
 };
+
+/* Whether a path leads to a file or a directory that starts as a recording of any kind does. */
+bool is_recording_file(const char *path);
 
 #define AUTO_READER AUTO(reader_close)
 
@@ -32,6 +38,13 @@ void reader_close(struct reader *reader);
  */
 MUST_CHECK struct error *reader_next(struct reader *reader,
 				     const struct perf_event_header **record);
+
+/*
+ * Opens all the files of a directory, and gives their number, or 1. From then on, reader_next()
+ * reads only the one that was chosen last.
+ */
+MUST_CHECK struct error *reader_open_parts(struct reader *reader, size_t *count);
+void reader_choose_part(struct reader *reader, size_t index);
 
 /* Decodes a record for which is_task_record() holds. */
 MUST_CHECK struct error *reader_task_event(const struct reader *reader,

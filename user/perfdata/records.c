@@ -213,6 +213,28 @@ bool decode_task_event(const struct codec *codec, const struct perf_event_header
 	return is_whole;
 }
 
+bool decode_function(const struct codec *codec, const struct perf_event_header *record,
+		     struct task_event *event)
+{
+	const struct {
+		struct perf_event_header header;
+		uint64_t start;
+		uint32_t size;
+		uint16_t kind, flags;
+		char name[];
+	} *function = (const void *)record;
+
+	if (record->type != PERF_RECORD_KSYMBOL || record->size <= sizeof(*function) ||
+	    function->flags || !memchr(function->name, '\0', record->size - sizeof(*function)))
+		return false;
+	*event =
+		(struct task_event){ TASK_MAPPING, KERNEL_PID, 0, codec_time(codec, record),
+				     .mapping = { function->start, function->start + function->size,
+						  .prot = PROT_EXEC, .is_function = true,
+						  .path = function->name } };
+	return true;
+}
+
 uint64_t decode_lost(const struct perf_event_header *record)
 {
 	size_t place =

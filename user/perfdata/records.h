@@ -28,5 +28,9 @@ static inline bool is_task_record(const struct perf_event_header *record)
 bool decode_task_event(const struct codec *codec, const struct perf_event_header *record,
 		       struct task_event *event);
 
+/* A KSYMBOL record that adds a function, as a mapping of the kernel. */
+bool decode_function(const struct codec *codec, const struct perf_event_header *record,
+		     struct task_event *event);
+
 /* The count in a LOST or LOST_SAMPLES record; 0 for any other. */
 uint64_t decode_lost(const struct perf_event_header *record);

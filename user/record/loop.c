@@ -49,6 +49,7 @@ static void take_sample(void *context, const struct sample *sample)
 	struct recording *recording = loop->recording;
 	const struct process *process = reconciler_take_sample(&recording->reconciler, sample);
 
+	hot_code_count(&recording->hot_code, process, sample);
 	readers_take_sample(recording->readers, loop->merge.current, sample,
 			    process ? &process->space : NULL);
 }

@@ -7,15 +7,12 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "perf/installed.h"
 #include "store/layout.h"
 
 /* Who will run the command. */
 struct reader {
 	const char *sudo;
-	uid_t uid;
 	const char *home;
-	bool must_force; /* perf refuses a file that is neither root's nor its own user's */
 };
 
 static struct reader choose_reader(const struct user *run_as)
@@ -25,32 +22,13 @@ static struct reader choose_reader(const struct user *run_as)
 	uid_t owner = run_as ? run_as->uid : getuid();
 
 	if (typist == getuid())
-		return (struct reader){ "", typist, getenv("HOME"), owner && owner != typist };
+		return (struct reader){ "", getenv("HOME") };
 	if (typist == owner && run_as)
-		return (struct reader){ "", typist, run_as->home };
+		return (struct reader){ "", run_as->home };
 
 	const struct passwd *root = getpwuid(0);
 
-	return (struct reader){ "sudo ", 0, root ? root->pw_dir : NULL, owner != 0 };
-}
-
-/* The bundle, unless the cache has as much. */
-static const char *best_store(const struct recording *recording)
-{
-	const char *bundle = recording->stores[STORE_BUNDLE];
-
-	if (bundle && (!recording->stores[STORE_CACHE] ||
-		       resolver_omissions(recording->resolver, STORE_CACHE)->files))
-		return recording->settings->bundle;
-	return recording->settings->store ?: recording->cache;
-}
-
-/* " OPTION VALUE", or "" for no value. */
-static char *option(const char *name, const char *value)
-{
-	AUTO_FREE char *quoted = value ? text_shell_quote(value) : NULL;
-
-	return value ? format(" %s %s", name, quoted) : format("%s", "");
+	return (struct reader){ "sudo ", root ? root->pw_dir : NULL };
 }
 
 void print_next_step(const struct recording *recording, const char *path)
@@ -58,30 +36,17 @@ void print_next_step(const struct recording *recording, const char *path)
 	if (!log_shows(LOG_INFO))
 		return;
 
-	struct reader reader = choose_reader(recording->settings->run_as);
-	const char *store = best_store(recording), *sudo = reader.sudo;
+	const struct record_settings *settings = recording->settings;
+	struct reader reader = choose_reader(settings->run_as);
+	/* A recording knows where its bundle is. */
+	const char *store = settings->bundle ? NULL : settings->store ?: recording->cache;
 	AUTO_FREE char *usual = store_directory(NULL, reader.home);
-	AUTO_FREE char *folder =
-		option("--buildid-dir", store && strcmp(store, usual) ? store : NULL);
-	AUTO_FREE char *symbols =
-		store && reader.uid ? store_kallsyms(store, &recording->kernel_id) : NULL;
-	AUTO_FREE char *kallsyms = option("--kallsyms", symbols);
-	AUTO_FREE char *file = text_shell_quote(path);
+	AUTO_FREE char *folder = store && strcmp(store, usual) ? text_shell_quote(store) : NULL;
+	AUTO_FREE char *plain = format("%s%s", *path == '-' ? "./" : "", path);
+	AUTO_FREE char *file = text_shell_quote(plain);
 	AUTO_FREE char *self = text_shell_quote(program_invocation_name);
-	AUTO_FREE char *installed = perf_find();
-	const char *force = reader.must_force ? " -f" : "";
-	/* Asking a perf what it can do would take longer than all the rest of stopping. */
-	const char *perf = installed && (!recording->settings->level || perf_links_zstd(installed))
-				   ? "perf"
-				   : self;
 
-	if (!recording_samples(recording))
-		log_info("next: %s%s list%s %s", sudo, self, folder, file);
-	else if (recording->tracker.totals.has_jitdump)
-		log_info("next, to name the JIT's code: %s%s%s inject%s --jit -i %s -o jit.data && "
-			 "%s%s%s report%s -i jit.data",
-			 sudo, self, folder, force, file, sudo, perf, folder, kallsyms);
-	else
-		log_info("next: %s%s%s report%s%s -i %s", sudo, perf, folder, force, kallsyms,
-			 file);
+	log_info("next: %s%s %s%s%s %s", reader.sudo, self,
+		 recording_samples(recording) ? "report" : "list", folder ? " --buildid-dir " : "",
+		 folder ?: "", file);
 }

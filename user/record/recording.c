@@ -186,6 +186,8 @@ static struct error *start_events(struct recording *recording)
 static struct error *start_writer(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
+	AUTO_FREE char *bundle =
+		settings->bundle ? path_from_beside(settings->output, settings->bundle) : NULL;
 	/* A FIFO may never get its reader, and nothing would be left behind. */
 	MORTAL_IF(destination_is_pipe(settings->output));
 
@@ -196,7 +198,7 @@ static struct error *start_writer(struct recording *recording)
 			settings->output, &settings->events, settings->argv, settings->run_as,
 			settings->level, settings->flush_size, settings->backlog_limit,
 			recording->plan.count, settings->rotation.timestamped,
-			settings->rotation.max_files, .codec = &recording->codec,
+			settings->rotation.max_files, .codec = &recording->codec, .bundle = bundle,
 			.binaries_stored = recording->stores[STORE_CACHE] || settings->bundle },
 		&recording->writer));
 	tracker_init(&recording->tracker, recording->writer, recording->resolver,
@@ -300,7 +302,6 @@ static void describe_kernel(struct recording *recording)
 	source_describe(recording->source, &(struct task_sink){ note_lowest, &first_hook });
 	recording->kernel_hidden = !kernel_snapshot(&sink, first_hook);
 	source_describe(recording->source, &sink);
-	recording->kernel_id = kernel_build_id();
 }
 
 /* The source is live and sampling is not, so there is no gap, and no sample comes too early. */
@@ -371,6 +372,7 @@ void recording_free(struct recording *recording)
 	resolver_destroy(recording->resolver);
 	rule_client_destroy(recording->rule_client);
 	stack_context_free(&recording->stacks);
+	hot_code_free(&recording->hot_code);
 	control_close(&recording->control);
 	target_close(&recording->target);
 	close_fd(&recording->signal_fd);

@@ -5,6 +5,7 @@
 #include "capture/sampler.h"
 #include "capture/source.h"
 #include "record/control.h"
+#include "record/hot_code.h"
 #include "record/readers.h"
 #include "record/ring_sizes.h"
 #include "record/settings.h"
@@ -40,6 +41,7 @@ struct recording {
 	struct rule_client *rule_client; /* these two only if stacks are unwound */
 	struct deferred *deferred;
 	struct readers *readers;
+	struct hot_code hot_code;
 	struct tracker tracker;
 	struct reconciler reconciler;
 	bool filtered; /* the events are CPU-wide, and BPF picks the targets' samples */
@@ -56,7 +58,6 @@ struct recording {
 	enum source_kind source_kind;
 	char *why_no_bpf;
 	bool kernel_hidden;
-	struct build_id kernel_id;
 	struct agent_report agent;
 };
 

@@ -24,7 +24,7 @@ struct record_settings {
 	struct event_list events;
 	struct sampling sampling;
 	bool wants_stacks; /* -g, whose kind perf's configuration may choose */
-	bool no_samples;
+	bool no_samples, off_cpu;
 	size_t ring_size; /* 0: the default */
 
 	bool starts_disabled;

@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "record/next_step.h"
+#include "record/remarks.h"
 #include "record/stack_summary.h"
 
 #define SUMMARY_VERSION 1
@@ -287,6 +288,7 @@ static void print(struct recording *recording, const struct writer_totals *writt
 	}
 	print_gaps(recording);
 	print_warnings(recording, written);
+	print_remarks(recording);
 	if (written->kind != DESTINATION_PIPE)
 		print_next_step(recording, written->path);
 }

@@ -51,6 +51,16 @@ struct index *index_create(const char *directory, bool writable, struct store_st
 	return index;
 }
 
+void index_destroy(struct index *index)
+{
+	if (!index)
+		return;
+	close_fd(&index->fd);
+	free(index->directory);
+	free(index->unwritten);
+	free(index);
+}
+
 static int index_fd(struct index *index)
 {
 	if (!store_answers(index->state))

@@ -14,6 +14,8 @@ struct index;
 /* With no directory, or one that cannot be written, it lasts as long as this process. */
 struct index *index_create(const char *directory, bool writable, struct store_state *state);
 
+void index_destroy(struct index *index);
+
 /* Sets `file->print`, by reading the file if need be. False if it is not a whole ELF file. */
 bool index_fingerprint(struct index *index, struct open_file *file, bool thorough);
 

@@ -101,8 +101,8 @@ static bool operate(struct frame *frame, const struct dwarf_step *op, uint64_t c
 }
 
 /* There are no jumps, so it takes a step for each operation. */
-static bool evaluate(struct frame *frame, const struct rule *rule, const struct location *location,
-		     uint64_t cfa, uint64_t *value)
+static bool evaluate(struct frame *frame, const struct rule *rule,
+		     const struct rule_location *location, uint64_t cfa, uint64_t *value)
 {
 	uint64_t operands[MAX_OPERANDS + 3] = { 0 }, *empty = operands + 1, *top = empty;
 
@@ -118,7 +118,7 @@ static bool evaluate(struct frame *frame, const struct rule *rule, const struct 
 }
 
 static inline bool resolve(struct frame *frame, const struct rule *rule,
-			   const struct location *location, uint64_t cfa, uint64_t *value)
+			   const struct rule_location *location, uint64_t cfa, uint64_t *value)
 {
 	if (location->kind == LOCATION_AT_CFA) {
 		*value = cfa + location->offset;
@@ -132,7 +132,7 @@ static inline bool resolve(struct frame *frame, const struct rule *rule,
 	return true;
 }
 
-static bool is_in_memory(const struct location *location)
+static bool is_in_memory(const struct rule_location *location)
 {
 	return location->kind == LOCATION_AT_CFA || location->kind == LOCATION_AT_EXPRESSION;
 }
@@ -152,7 +152,7 @@ bool frame_apply(struct frame *frame, const struct rule *rule, uint64_t cfa)
 	    (is_in_memory(&rule->return_address) && !frame_read(frame, pc, &pc)))
 		return false;
 	for (size_t i = 0; i < count; i++) {
-		const struct location *location = &rule->items[i].location;
+		const struct rule_location *location = &rule->items[i].location;
 
 		resolved |= (uint64_t)resolve(frame, rule, location, cfa, &values[i]) << i;
 		if (location->target != machine->sp)
@@ -166,7 +166,7 @@ bool frame_apply(struct frame *frame, const struct rule *rule, uint64_t cfa)
 	if (machine->link != NO_REGISTER)
 		frame->known &= ~REGISTER_BIT(machine->link);
 	for (size_t i = 0; i < count; i++) {
-		const struct location *location = &rule->items[i].location;
+		const struct rule_location *location = &rule->items[i].location;
 		uint8_t target = location->target % MAX_REGISTERS;
 
 		/* An epilogue's rules still name the places of the registers that it has popped. */

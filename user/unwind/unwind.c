@@ -84,7 +84,7 @@ static bool find_cfa(struct walk *walk, const struct rule *rule, uint64_t *cfa)
 	if (!walk->by_pointer || machine->link == NO_REGISTER || rule->cfa.base == machine->fp)
 		return frame_find_cfa(frame, rule, cfa);
 	for (size_t i = 0; i < MIN(rule->location_count, rule->item_count); i++) {
-		const struct location *saved = &rule->items[i].location;
+		const struct rule_location *saved = &rule->items[i].location;
 
 		if (saved->target == machine->fp && saved->kind == LOCATION_AT_CFA &&
 		    frame_get(frame, machine->fp, cfa)) {
@@ -120,7 +120,7 @@ static bool step_out_of_stub(struct walk *walk, int32_t pushed)
 	if (machine->link == NO_REGISTER) {
 		rule.cfa.offset = (int32_t)((uint32_t)pushed + machine->word_size);
 		rule.return_address =
-			(struct location){ LOCATION_AT_CFA, .offset = -machine->word_size };
+			(struct rule_location){ LOCATION_AT_CFA, .offset = -machine->word_size };
 	}
 	return step_by_rule(walk, &rule);
 }
