@@ -3,7 +3,7 @@
 
 JOBS ?= 2
 
-UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*.c))
+UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*.c tests/tools/*.c))
 
 $(UNIT_TESTS): %: %.o $(O)/libbidrec.a
 	$(Q)$(LINK) -o $@ $^ $(LIBS) -lcmocka

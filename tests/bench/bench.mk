@@ -5,6 +5,6 @@ PERFS ?= $(PERF)
 
 .PHONY: bench
 bench:
-	$(Q)$(SUBMAKE) all workloads
+	$(Q)$(SUBMAKE) test-programs
 	$(Q)PYTHONPATH=tests/e2e BIDREC_BUILD=$(abspath $(O)) BIDREC_WORKLOADS=$(abspath $(WORKLOADS)) \
 		$(PYTHON) tests/bench/bench.py $(addprefix --perf=,$(PERFS)) $(B)

@@ -7,10 +7,12 @@ import statistics
 import tempfile
 import time
 
+from answers import gate, reports
 from hard_cases import hard_cases
 from harness import BIDREC, attach, end_started_processes, run, start_paused
 from loads import LOADS, STACKS, build, processes
 from measure import against, compare, number, row, slowdown, table, version
+from real_programs import real_programs
 from steady import stacks, steady
 
 ALL_FLOWS = "perf,pipe_inject,then_inject,fastest"
@@ -124,7 +126,7 @@ def reading(settings):
 
 SECTIONS = {section.__name__: section for section in
             (steady, stacks, flows, workloads, stopping, levels, features, bystander, reading,
-             hard_cases)}
+             hard_cases, real_programs, reports, gate)}
 
 
 def main():

@@ -200,6 +200,21 @@ def mappings(**where):
             for pid, at, length, offset, id, inode, prot, path in parse(pattern, lines)]
 
 
+def report(*arguments):
+    return run(BIDREC, "report", *arguments).stdout
+
+
+def rows(*arguments):
+    """The rows of a table of bidrec report."""
+    return list(json.loads(report("--format=json", *arguments)).values())[-1]
+
+
+def folded(*arguments):
+    """The weight of each stack, which starts with its thread."""
+    lines = [line.rsplit(" ", 1) for line in report("--format=folded", *arguments).split("\n")[:-1]]
+    return {tuple(stack.split(";")): int(weight) for stack, weight in lines}
+
+
 def build_id(path):
     """The id that readelf finds, cut to the 20 bytes that perf.data holds; or None."""
     found = re.search(r"Build ID: (\w+)", run("readelf", "-n", path, status=None).stdout)

@@ -11,7 +11,7 @@ import elves
 from harness import BIDREC, ROOT, SPIN, hottest, run, skip
 
 pytestmark = [pytest.mark.host, pytest.mark.plain]
-COMMANDS = ["record", "list", "decompress", "compare", "doctor"]
+COMMANDS = ["record", "report", "diff", "list", "decompress", "compare", "doctor"]
 
 
 def flags_of(command):

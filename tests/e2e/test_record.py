@@ -309,7 +309,7 @@ def test_the_command_inherits_nothing():
 
 
 def test_messages():
-    assert "next: perf report -i perf.data" in record(SPIN, "50")["stderr"]
+    assert f"next: {BIDREC} report perf.data" in record(SPIN, "50")["stderr"]
     assert record("-q", SPIN, "50")["stderr"] == ""
     assert "warning: no samples" in record("-D", "-1", "true")["stderr"]
 

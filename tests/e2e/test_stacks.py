@@ -7,12 +7,14 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+import agreement
 import elves
-from harness import (BIDREC, SLOWNESS, WORKLOADS, as_nobody, attach, children, finish, pause, perf,
+from harness import (BIDREC, ROOT, SLOWNESS, WORKLOADS, as_nobody, attach, children, finish, pause, perf,
                      record, record_late, recorder, run, start_paused, start_recorder,
                      summary, wait_for)
 
@@ -265,3 +267,30 @@ def test_hostile_rules_cost_only_their_own_stacks(bomb):
 
 def test_full_dumps_are_for_dwarf():
     assert "--call-graph dwarf" in run(BIDREC, "-g", "--full-dumps", "true", status=125).stderr
+
+
+@pytest.mark.host
+@pytest.mark.plain
+def test_a_compiler_has_the_stacks_that_perf_finds(reader):
+    record("--call-graph", "dwarf", "--full-dumps", "-F", "2000", "g++", "-O2", "-c",
+           ROOT / "tests/workloads/inlined.cc")
+    pairs, changed = agreement.compare(reader)
+    samples = sum(map(len, pairs.values()))
+    assert len(pairs["same"]) > 0.9 * samples > 100
+    assert len(pairs["different"]) + len(pairs["bidrec stops early"]) + len(changed) < 0.02 * samples
+
+
+@pytest.mark.host
+@pytest.mark.plain
+def test_memory_is_bounded_over_many_binaries():
+    def peak(count):
+        for number in range(count):
+            elves.save(elves.with_id("liba.so", os.urandom(20)), f"lib{number}.so")
+        result = record("-g", "-N", sys.executable, "-c",
+                        "import ctypes, _ctypes, sys\nfor n in range(int(sys.argv[1])):\n"
+                        " l = ctypes.CDLL(f'./lib{n}.so'); l.hot_liba(); l.hot_liba()\n"
+                        " _ctypes.dlclose(l._handle)", count)
+        assert_whole(result)
+        return result["agent_peak_bytes"]
+
+    assert peak(2000 * int(os.environ.get("BIDREC_TEST_SCALE", 1))) < peak(600) + (16 << 20)

@@ -56,6 +56,12 @@ else
 $(eval $(call stacks_variant,stacks-signed,-mbranch-protection=pac-ret+leaf))
 endif
 
+ifeq ($(CROSS_COMPILE),)
+WORKLOAD_FILES += $(WORKLOADS)/inlined
+$(WORKLOADS)/inlined: tests/workloads/inlined.cc
+	$(Q)mkdir -p $(@D) && $(CXX) -O2 -g -Wl,--build-id -o $@ $<
+endif
+
 WORKLOAD_FILES += $(WORKLOADS)/fail_write.so $(WORKLOADS)/old_kernel.so
 $(WORKLOADS)/%.so: tests/workloads/preload/%.c
 	$(Q)mkdir -p $(@D) && $(WORKLOAD_CC) -shared -fPIC -o $@ $<

@@ -79,6 +79,13 @@ void *must(void *allocation) __attribute__((returns_nonnull));
 	((array) = array_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 void *array_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
 
+static inline uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+	while (b)
+		a = TAKE(b, a % b);
+	return a;
+}
+
 /* Has the CPU fetch memory that will soon be read here and there. */
 static inline void prefetch(const void *start, size_t size)
 {

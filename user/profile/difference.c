@@ -63,31 +63,33 @@ static struct error *check_alike(struct difference *difference, struct profile *
 	return NULL;
 }
 
-/* Folded stacks do not give their period, and one that divides theirs is likelier than a guess. */
+#define FOR_EACH_PROFILE(at, difference)                                                           \
+	for (int side = 0; side < SIDES; side++)                                                   \
+		for (struct profile *at = (difference)->profiles[side];                            \
+		     at < (difference)->profiles[side] + (difference)->counts[side]; at++)
+
+/* Folded stacks do not give their period. Another profile's is likelier than a guess from one. */
 static struct error *check_all(struct difference *difference)
 {
 	const struct profile *known = difference->profiles[SIDE_BASE];
+	uint64_t divisor = 0;
 
-	for (int side = 0; side < SIDES; side++) {
-		for (size_t i = 0; i < difference->counts[side]; i++)
-			known = known->event ? known : &difference->profiles[side][i];
+	FOR_EACH_PROFILE(profile, difference) {
+		known = known->event ? known : profile;
+		divisor = common_divisor(divisor, (uint64_t)profile->assumed_period);
 	}
 	difference->event = known->event;
 	difference->is_time = known->is_time;
 
-	double period = known->total.value / known->total.samples;
+	double period = known->event || !known->is_time ? known->total.value / known->total.samples
+							: (double)divisor;
 
-	for (int side = 0; side < SIDES; side++) {
-		for (size_t i = 0; i < difference->counts[side]; i++) {
-			struct profile *profile = &difference->profiles[side][i];
-
-			TRY(check_alike(difference, profile));
-			if (known->event && profile->assumed_period > 0 &&
-			    (!profile->is_time || fmod(profile->assumed_period, period) == 0))
-				profile_assume_period(profile, period);
-			difference->totals[side] +=
-				profile->total.value / (double)difference->counts[side];
-		}
+	FOR_EACH_PROFILE(profile, difference) {
+		TRY(check_alike(difference, profile));
+		if (profile->assumed_period > 0 && period >= 1 &&
+		    (!profile->is_time || fmod(profile->assumed_period, period) == 0))
+			profile_assume_period(profile, period);
+		difference->totals[side] += profile->total.value / (double)difference->counts[side];
 	}
 	return NULL;
 }
@@ -96,20 +98,16 @@ static void match_names(struct analysis *analysis)
 {
 	struct difference *difference = analysis->difference;
 
-	for (int side = 0; side < SIDES; side++) {
-		for (size_t i = 0; i < difference->counts[side]; i++) {
-			const struct profile *profile = &difference->profiles[side][i];
-			uint32_t *names = NEW_ARRAY(uint32_t, profile->functions.count);
+	FOR_EACH_PROFILE(profile, difference) {
+		uint32_t *names = NEW_ARRAY(uint32_t, profile->functions.count);
 
-			for (size_t j = 0; j < profile->functions.count; j++) {
-				const char *name =
-					profile_text(profile, profile_function(profile, j)->name);
+		for (size_t i = 0; i < profile->functions.count; i++) {
+			const char *name =
+				profile_text(profile, profile_function(profile, i)->name);
 
-				names[j] = intern(&difference->names, name, matching_length(name));
-			}
-			*APPEND(analysis->runs, analysis->run_count) =
-				(struct run){ profile, side, names };
+			names[i] = intern(&difference->names, name, matching_length(name));
 		}
+		*APPEND(analysis->runs, analysis->run_count) = (struct run){ profile, side, names };
 	}
 	analysis->name_count = difference->names.count;
 }

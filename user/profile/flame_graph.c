@@ -8,8 +8,7 @@
 #define WIDTH 1200
 #define MARGIN 10
 #define ROW 17
-#define HEAD 62
-#define FOOT 26
+#define HEAD 74
 #define LETTER_WIDTH 7.3
 #define NARROWEST 0.0001 /* of the whole */
 
@@ -91,7 +90,7 @@ static void draw(struct drawing *drawing, const struct open_frame *frame, size_t
 	if (!out)
 		return;
 
-	size_t y = HEAD + (drawing->rows - 1 - row) * ROW;
+	size_t y = HEAD + row * ROW;
 
 	fprintf(out, "<g class='%s' data-at='%.7f %.7f %zu'><title>", classes[kind], from, share,
 		row);
@@ -160,13 +159,13 @@ static void write_head(const struct drawing *drawing, size_t height)
 		"<foreignObject x='%d' y='6' width='250' height='28'><input id='search' "
 		"xmlns='http://www.w3.org/1999/xhtml' placeholder='Search' style='width:236px'/>"
 		"</foreignObject>\n<text id='matched' x='%d' y='48' text-anchor='end'></text>\n"
-		"<text id='details' x='%d' y='%zu'></text>\n<g id='frames'>\n",
+		"<text id='details' x='%d' y='64'></text>\n<g id='frames'>\n",
 		MARGIN,
 		graph->is_difference ? "Widths are new. Red grew, and blue shrank"
 		: drawing->all.waiting > 0
 			? "Orange runs, yellow is kernel, green is JIT, blue waits"
 			: "Orange is user code, yellow is kernel, green is JIT",
-		WIDTH - MARGIN - 250, WIDTH - MARGIN, MARGIN, height - 9);
+		WIDTH - MARGIN - 250, WIDTH - MARGIN, MARGIN);
 }
 
 void flame_graph_write(FILE *out, const struct flame_graph *graph, const struct paths *paths)
@@ -181,7 +180,7 @@ void flame_graph_write(FILE *out, const struct flame_graph *graph, const struct 
 	drawing.open = NEW_ARRAY(struct open_frame, deepest);
 	draw_all(&drawing);
 	drawing.out = out;
-	write_head(&drawing, HEAD + drawing.rows * ROW + FOOT);
+	write_head(&drawing, HEAD + drawing.rows * ROW + MARGIN);
 	draw_all(&drawing);
 	fprintf(out,
 		"</g>\n<script><![CDATA[\nconst margin = %d, span = %d, letter = "

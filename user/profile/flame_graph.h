@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* One SVG file, with its own script for zooming and searching. */
+/*
+ * One SVG file, with its own script for zooming and searching. Callers are above their callees, or
+ * one deep stack would push all the rest off the first screen.
+ */
 #pragma once
 
 #include "profile/paths.h"

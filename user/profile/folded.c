@@ -66,13 +66,6 @@ static bool read_line(struct profile *profile, struct interner *names, char *lin
 	return true;
 }
 
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-	while (b)
-		a = TAKE(b, a % b);
-	return a;
-}
-
 /* With a clock, the period divides each value that is not a wait. Otherwise the least is near it.
  */
 static void guess_samples(struct profile *profile)

@@ -70,8 +70,7 @@ static void move_spans(struct ring_reader *reader, const struct buffer *spans)
 	/* A sample with a large dump is a span by itself. */
 	if (spans->size >= LARGE_BATCH * sizeof(struct span))
 		sample_writer_begin_batch(reader->writer);
-	FOR_EACH_SPAN(span, spans)
-	{
+	FOR_EACH_SPAN(span, spans) {
 		if (span->end - span->start > LONGEST_SPAN)
 			ring_prefetch(span->ring, span->end - CACHE_LINE, USUAL_STACK);
 		for (uint64_t at = span->start; at < span->end; at += record->size) {
@@ -85,8 +84,7 @@ static void move_spans(struct ring_reader *reader, const struct buffer *spans)
 
 static void free_spans(const struct readers *readers, struct buffer *spans)
 {
-	FOR_EACH_SPAN(span, spans)
-	{
+	FOR_EACH_SPAN(span, spans) {
 		if (span->deferred)
 			deferred_take(readers->settings.deferred, &span->deferred);
 		address_space_free(&span->space);

@@ -255,7 +255,13 @@ static enum stack_ending go_on_with_kernel(struct walk *walk, const struct rule 
 			return STACK_WAITING;
 		if (rule->kind == RULE_OUTERMOST)
 			return STACK_WHOLE;
-		ending = STACK_TOO_DEEP;
+		/* Short of its limit, the kernel stops at the outermost frame's null pointer. */
+		bool is_last =
+			i + 1 == rest.count && walk->body->chain.count < PERF_MAX_STACK_DEPTH;
+
+		ending = is_last && rule->kind != RULE_CFI && walk->region->mapping.has_file
+				 ? STACK_WHOLE
+				 : STACK_TOO_DEEP;
 	}
 	return ending;
 }
