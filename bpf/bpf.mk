@@ -23,6 +23,6 @@ $(O)/bpf/%.skel.h: $(O)/bpf/%.bpf.o
 	$(call say,SKEL,$@)
 	$(Q)$(BPFTOOL) gen skeleton -L $< name $*_hooks > $@
 
-$(O)/user/capture/hooks.o $(O)/user/capture/probe.o: $(SKELETONS)
+$(addprefix $(O)/user/capture/,hooks.o probe.o wait_hooks.o): $(SKELETONS)
 
 -include $(SKELETONS:.skel.h=.bpf.d)

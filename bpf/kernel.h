@@ -83,6 +83,24 @@ static __always_inline bool has_perf_events(struct task_struct *task)
 	return BPF_CORE_READ(older, perf_event_ctxp[0]) || BPF_CORE_READ(older, perf_event_ctxp[1]);
 }
 
+/* The member is an int, or in later kernels a byte. */
+static __always_inline bool is_on_cpu(struct task_struct *task)
+{
+	return read_word(address_of(task) + bpf_core_field_offset(task->on_cpu)) & 1;
+}
+
+/* How long a task has been runnable and not run, in all; or 0 without CONFIG_SCHED_INFO. */
+static __always_inline __u64 run_delay(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->sched_info) ? task->sched_info.run_delay : 0;
+}
+
+#if defined(__TARGET_ARCH_x86_64)
+#define USER_REGISTERS_SIZE (21 * 8)
+#else
+#define USER_REGISTERS_SIZE (34 * 8)
+#endif
+
 /* A number that the next image to be mounted from the same device does not have. */
 static __always_inline __u32 medium_number(struct super_block *super, struct mount *mount)
 {

@@ -51,6 +51,13 @@ static __always_inline __u64 *target_word(__u32 pid)
 	return bpf_map_lookup_elem(&targets, &index);
 }
 
+static __always_inline bool has_mark(__u32 pid)
+{
+	__u64 *word = target_word(pid);
+
+	return word && *word >> (pid % 64) & 1;
+}
+
 static __always_inline bool in_target_cgroup(void)
 {
 	for (__u32 i = 0; i < settings.cgroup_count && i < MAX_CGROUPS; i++) {
@@ -66,10 +73,7 @@ static __always_inline bool current_is_target(void)
 
 	if (settings.scope != SCOPE_MARKED)
 		return pid && (settings.scope == SCOPE_ALL || in_target_cgroup());
-
-	__u64 *word = target_word(pid);
-
-	return word && *word >> (pid % 64) & 1;
+	return has_mark(pid);
 }
 
 /* Every new process gets its bit set or cleared, so a reused pid is never taken for a target. */

@@ -73,6 +73,10 @@ struct thread_info {
 };
 #endif
 
+struct sched_info {
+	unsigned long long run_delay;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	unsigned int personality;
@@ -83,6 +87,20 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct fs_struct *fs;
 	struct perf_event_context *perf_event_ctxp;
+	unsigned int __state;
+	int on_cpu;
+	unsigned long nvcsw, nivcsw;
+	struct sched_info sched_info;
+	struct bpf_local_storage *bpf_storage;
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
+struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
 };
 
 struct task_struct___two_contexts {

@@ -14,6 +14,7 @@ from loads import LOADS, STACKS, build, processes
 from measure import against, compare, number, row, slowdown, table, version
 from real_programs import real_programs
 from steady import stacks, steady
+from waiting import waiting
 
 ALL_FLOWS = "perf,pipe_inject,then_inject,fastest"
 
@@ -126,7 +127,7 @@ def reading(settings):
 
 SECTIONS = {section.__name__: section for section in
             (steady, stacks, flows, workloads, stopping, levels, features, bystander, reading,
-             hard_cases, real_programs, reports, gate)}
+             hard_cases, real_programs, reports, gate, waiting)}
 
 
 def main():

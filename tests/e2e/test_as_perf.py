@@ -31,7 +31,8 @@ def test_perfs_commands_are_not_workloads():
 
 @pytest.mark.host
 def test_every_command_of_perf_is_known(reader):
-    names = set(run(reader, "--list-cmds").stdout.split()) - {"record", "list", "help"}
+    names = set(run(reader, "--list-cmds").stdout.split()) - {"record", "report", "diff", "list",
+                                                              "help"}
     assert len(names) > 20
     for name in names:
         assert "a command of perf" in run(BIDREC, name, env={"PATH": "/nowhere"}, status=125).stderr
@@ -77,7 +78,7 @@ def test_a_perf_without_zstd(perf_without_zstd):
     command = next_step(record(SPIN, 50)["stderr"])
     assert run("perf", "report", **NO_INPUT).stdout == ""
     assert "hot_spin" in run("sh", "-c", command, **NO_INPUT).stdout
-    for words in (["script"], ["report", "--input=perf.data"], ["diff", "perf.data", "perf.data"]):
+    for words in (["script"], ["script", "--input=perf.data"]):
         assert "hot_spin" in run(BIDREC, *words, **NO_INPUT).stdout
     assert os.listdir("home") == [".debug"]
     check = json.loads(run(BIDREC, "doctor", "--json").stdout)["checks"]["perf"]
@@ -102,7 +103,7 @@ def test_the_next_step_works_when_pasted(public, ordinary_rights, how):
     report = typist("sh", "-c", command.removeprefix("sudo "), env={**os.environ, **home},
                     **NO_INPUT).stdout
     assert "hot_spin" in report
-    assert how == "alone" or re.search(r"\[k\] [a-z_]{4}", report)
+    assert how == "alone" or re.search(r"[a-z_]{4} +\[kernel\]", report)
 
 
 @pytest.mark.root
@@ -110,7 +111,7 @@ def test_kernel_names_in_a_bundle_without_root(public, ordinary_rights):
     record("--run-as", "nobody", "-N", "--bundle", "symbols", "dd", "if=/dev/zero", "of=/dev/null",
            "count=200000")
     report = as_nobody("./bidrec", "--buildid-dir", "symbols", "report", **NO_INPUT).stdout
-    assert re.search(r"\[k\] \w*read", report)
+    assert re.search(r"read\w* +\[kernel\]", report)
 
 
 @pytest.mark.host

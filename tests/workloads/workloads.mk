@@ -56,6 +56,8 @@ else
 $(eval $(call stacks_variant,stacks-signed,-mbranch-protection=pac-ret+leaf))
 endif
 
+$(WORKLOADS)/waiter: WORKLOAD_CC += -fomit-frame-pointer -no-pie
+
 ifeq ($(CROSS_COMPILE),)
 WORKLOAD_FILES += $(WORKLOADS)/inlined
 $(WORKLOADS)/inlined: tests/workloads/inlined.cc

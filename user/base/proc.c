@@ -178,3 +178,16 @@ struct error *proc_check(void)
 				 "'unshare --mount-proc' does");
 	return NULL;
 }
+
+long proc_switches(pid_t tid)
+{
+	AUTO_FREE char *path = format("/proc/%d/status", tid);
+	AUTO_FREE char *text = read_text(path);
+	const char *counts = text ? strstr(text, "\nvoluntary_ctxt_switches:") : NULL;
+	long chosen, forced;
+
+	if (!counts || strstr(text, "\nState:\tR") || strstr(text, "\nState:\tZ") ||
+	    sscanf(counts, "%*s %ld %*s %ld", &chosen, &forced) != 2)
+		return -1;
+	return chosen + forced;
+}

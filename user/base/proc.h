@@ -32,6 +32,9 @@ void proc_descendants(struct pids *family, pid_t left_out);
 /* The first or the last number on the line of /proc/PID/status that starts with `label`, or -1. */
 long proc_status(pid_t pid, const char *label, bool last);
 
+/* How often a thread has left a CPU; -1 if it is running now, or has ended. */
+long proc_switches(pid_t tid);
+
 struct proc_stat {
 	pid_t parent;
 	uint64_t started; /* on the clock of clock_now(); up to a tick early */

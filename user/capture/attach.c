@@ -58,6 +58,9 @@ static struct error *attach_to_processes(struct target *target, struct event_lis
 			  !events->events[0].attr.context_switch;
 	size_t unsure = 1;
 
+	/* A tracepoint takes only programs of its own kind. */
+	for (size_t i = 0; i < events->count; i++)
+		can_filter &= events->events[i].attr.type != PERF_TYPE_TRACEPOINT;
 	if (!can_filter || has_few_threads(target, events, settings->cpus)) {
 		for (int i = 0; i < (can_filter ? 1 : ATTEMPTS) && unsure; i++)
 			TRY(open_on_threads(target, events, *settings, sampler, &unsure));

@@ -14,9 +14,9 @@
 #include "capture/bpf_ring.h"
 #include "capture/probe.h"
 #include "capture/skeletons.h"
+#include "capture/target_maps.h"
 
 #define VERIFIER_LOG_SIZE (16 * MIB - 1)
-#define BITMAPS_SIZE (BITMAP_WORDS * sizeof(uint64_t))
 #define HOOKS_PER_SET 5
 
 /* What the sets have in common. The descriptors belong to the skeleton. */
@@ -30,6 +30,8 @@ struct hooks {
 	int hook_fds[HOOKS_PER_SET];
 	struct bpf_ring ring;
 	uint64_t *bitmaps;
+	struct ring_settings settings;
+	int cgroup_fds[MAX_CGROUPS];
 	uint64_t lost, skips, checked;
 	bool was_losing, is_costly;
 };
@@ -109,17 +111,6 @@ static struct error *load(struct hooks *hooks, enum hook_set set,
 	return explain_refusal(set, -result);
 }
 
-static struct error *map_bitmaps(struct hooks *hooks)
-{
-	void *words =
-		mmap(NULL, BITMAPS_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, hooks->targets_fd, 0);
-
-	if (words == MAP_FAILED)
-		return error_errno(errno, "cannot map BPF's set of targets");
-	hooks->bitmaps = words;
-	return NULL;
-}
-
 static void *run_probe(void *probe)
 {
 	return probe_kernel(probe);
@@ -142,12 +133,17 @@ static struct error *start(struct hooks *hooks, enum hook_set set,
 	hooks->state->kernel.reads_files &= !!settings->read_ids;
 	hooks->is_costly = probe.lock_hook_is_costly && set == HOOKS_TRACEPOINT;
 	TRY(bpf_ring_map(&hooks->ring, hooks->ring_fd));
-	TRY(map_bitmaps(hooks));
-	for (uint32_t i = 0; i < settings->cgroup_count; i++) {
-		if (skel_map_update_elem(hooks->cgroups_fd, &i, &cgroup_fds[i], BPF_ANY))
-			return error_errno(errno, "BPF cannot follow the cgroup");
-	}
-	return NULL;
+	hooks->settings = *settings;
+	for (uint32_t i = 0; i < settings->cgroup_count; i++)
+		hooks->cgroup_fds[i] = cgroup_fds[i];
+	return map_targets(hooks->targets_fd, hooks->cgroups_fd, cgroup_fds, settings->cgroup_count,
+			   &hooks->bitmaps);
+}
+
+struct hook_targets hooks_targets(const struct hooks *hooks)
+{
+	return (struct hook_targets){ &hooks->settings, &hooks->state->kernel, hooks->bitmaps,
+				      hooks->cgroup_fds };
 }
 
 bool hooks_are_costly(const struct hooks *hooks)
@@ -185,8 +181,7 @@ void hooks_destroy(struct hooks *hooks)
 	if (!hooks)
 		return;
 	bpf_ring_unmap(&hooks->ring);
-	if (hooks->bitmaps)
-		munmap(hooks->bitmaps, BITMAPS_SIZE);
+	unmap_targets(hooks->bitmaps);
 	tracepoint_hooks__destroy(hooks->tracepoint);
 	untyped_hooks__destroy(hooks->untyped);
 	fentry_hooks__destroy(hooks->fentry);
@@ -208,11 +203,7 @@ void hooks_detach(struct hooks *hooks)
 
 void hooks_follow(struct hooks *hooks, const struct pids *processes)
 {
-	for (size_t i = 0; i < processes->count; i++) {
-		uint32_t pid = processes->values[i] % PID_LIMIT;
-
-		__atomic_fetch_or(&hooks->bitmaps[pid / 64], 1ULL << (pid % 64), __ATOMIC_SEQ_CST);
-	}
+	mark_targets(hooks->bitmaps, processes);
 }
 
 size_t hooks_programs(const struct hooks *hooks, const int **fds)

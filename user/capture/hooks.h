@@ -50,3 +50,13 @@ uint64_t hooks_drain(struct hooks *hooks, uint64_t until, const struct task_sink
 
 /* What did not reach the ring since the last call. The caller frees its list of processes. */
 struct loss hooks_take_loss(struct hooks *hooks);
+
+/* What other programs need to follow the same targets. */
+struct hook_targets {
+	const struct ring_settings *settings;
+	const struct kernel_facts *kernel;
+	const uint64_t *bitmap;
+	const int *cgroup_fds;
+};
+
+struct hook_targets hooks_targets(const struct hooks *hooks);

@@ -9,6 +9,7 @@
 struct descriptor {
 	int fd;
 	size_t event;
+	int cpu;
 	bool counts_lost;
 };
 
@@ -19,6 +20,12 @@ struct sampler {
 	size_t ring_count;
 };
 
+/* Such an event is on each CPU, and on no thread. */
+static bool is_fed_by_bpf(const struct event *event)
+{
+	return event->times_waits && event->attr.config == PERF_COUNT_SW_BPF_OUTPUT;
+}
+
 static void prepare(struct event_list *list, const struct sampler_settings *settings)
 {
 	for (size_t i = 0; i < list->count; i++) {
@@ -27,7 +34,7 @@ static void prepare(struct event_list *list, const struct sampler_settings *sett
 		event->id_count = 0;
 		event->attr.disabled = event->leader == i;
 		event->attr.enable_on_exec = event->leader == i && settings->enable_on_exec;
-		event->attr.inherit = settings->inherit;
+		event->attr.inherit = settings->inherit && !is_fed_by_bpf(event);
 		event->attr.read_format = event->attr.read_format ?: FORMAT_LOST;
 		event->attr.watermark = true;
 		event->attr.wakeup_watermark = settings->wake_size;
@@ -48,8 +55,14 @@ static struct error *connect_event(struct ring *ring, int fd, size_t ring_size, 
 		error->code = result == -EPERM ? RINGS_TOO_LARGE : error->code;
 		return error;
 	}
+	if (event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
+		return error_new(
+			"the kernel refused the filter '%s' of %s; its fields are in the event's "
+			"format file, in tracefs",
+			event->filter, event->name);
 	if ((fd != ring->fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd)) ||
-	    (filter_fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_BPF, filter_fd)) ||
+	    (filter_fd >= 0 && !is_fed_by_bpf(event) &&
+	     ioctl(fd, PERF_EVENT_IOC_SET_BPF, filter_fd)) ||
 	    ioctl(fd, PERF_EVENT_IOC_ID, APPEND(event->ids, event->id_count)))
 		return error_errno(errno, "cannot set up the event %s", event->name);
 	return NULL;
@@ -64,16 +77,23 @@ static struct error *open_events(struct sampler *sampler, struct event_list *lis
 	for (size_t i = 0; i < list->count; i++) {
 		struct event *event = &list->events[i];
 		bool leads = event->leader == i;
-		struct event_place place = { tid,
-					     settings->cgroup_fds ? settings->cgroup_fds[i] : -1,
-					     ring->cpu, leads ? -1 : leader_fd };
+		struct event_place place = {
+			tid,
+			settings->cgroup_fds ? settings->cgroup_fds[event->times_waits ? 0 : i]
+					     : -1,
+			ring->cpu, leads ? -1 : leader_fd
+		};
 		int fd = -1;
 
+		if (is_fed_by_bpf(event) && event->id_count == sampler->ring_count)
+			continue;
+		if (is_fed_by_bpf(event))
+			place.tid = place.cgroup_fd = -1;
 		if ((leads || leader_fd >= 0) &&
 		    (!event->cpus || cpus_has(event->cpus, ring->cpu))) {
 			TRY(event_open(event, &place, &fd));
 			*APPEND(sampler->fds, sampler->fd_count) =
-				(struct descriptor){ fd, i,
+				(struct descriptor){ fd, i, ring->cpu,
 						     event->attr.read_format == FORMAT_LOST };
 			TRY(connect_event(ring, fd, settings->ring_size, settings->filter_fd,
 					  event));
@@ -174,4 +194,13 @@ uint64_t sampler_count_lost(const struct sampler *sampler)
 			total += values.lost;
 	}
 	return total;
+}
+
+int sampler_find_fd(const struct sampler *sampler, size_t event, int cpu)
+{
+	for (size_t i = 0; i < sampler->fd_count; i++) {
+		if (sampler->fds[i].event == event && sampler->fds[i].cpu == cpu)
+			return sampler->fds[i].fd;
+	}
+	return -1;
 }

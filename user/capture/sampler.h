@@ -35,6 +35,9 @@ void sampler_destroy(struct sampler *sampler);
 /* `event` is an index into the list. */
 void sampler_enable(struct sampler *sampler, size_t event, bool enable);
 
+/* The first descriptor of an event on a CPU, or -1. */
+int sampler_find_fd(const struct sampler *sampler, size_t event, int cpu);
+
 struct ring *sampler_rings(struct sampler *sampler, size_t *count);
 
 /*

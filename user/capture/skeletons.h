@@ -10,6 +10,7 @@
 #include <bpf/skel_internal.h>
 
 #include "ring.h"
+#include "wait_record.h"
 
 /*
  * The bpftool of some stable kernels (Debian 12's, for one) passes these three a count of entries
@@ -30,3 +31,4 @@
 #include "start.skel.h"
 #include "tracepoint.skel.h"
 #include "untyped.skel.h"
+#include "waits.skel.h"

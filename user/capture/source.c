@@ -192,6 +192,11 @@ enum source_kind source_kind(const struct source *source)
 	return source->kind;
 }
 
+const struct hooks *source_hooks(const struct source *source)
+{
+	return source->hooks;
+}
+
 const char *source_why_no_bpf(const struct source *source)
 {
 	return source->bpf_refusal && !source->hooks ? source->bpf_refusal->message : NULL;

@@ -32,6 +32,9 @@ void source_destroy(struct source *source);
 const char *source_kind_name(enum source_kind kind);
 enum source_kind source_kind(const struct source *source);
 
+/* NULL without BPF. */
+const struct hooks *source_hooks(const struct source *source);
+
 /* Why BPF is not in use, if it was tried; or NULL. */
 const char *source_why_no_bpf(const struct source *source);
 

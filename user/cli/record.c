@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/perf_config.h"
 #include "base/text.h"
@@ -27,7 +28,7 @@
 
 #define NO_FIELD "samples cannot hold that; use perf record"
 #define NO_RECORDS "bidrec does not write those records; use perf record"
-#define NO_TRACING "bidrec records no tracepoints or hardware traces; use perf record"
+#define NO_TRACING "bidrec records no hardware traces; use perf record"
 #define NO_MODE "bidrec has no such mode; use perf record"
 
 /* clang-format off */
@@ -46,6 +47,10 @@ static const struct option_spec options[] = {
 
 	{ .heading = "Samples" },
 	{ "event", 'e', "EVENTS", "what to sample (default: cpu-clock)", set_events, .compared = FOR_ALL },
+	{ "filter", 0, "CONDITION", "for the tracepoints of the last -e", set_filter, .compared = FOR_ALL },
+	{ "exclude-perf", 0, NULL, "leave bidrec itself out of those", set_exclude_self, .compared = FOR_ALL },
+	{ "off-cpu", 0, NULL, "also the time that threads wait, by stack", SETS(sampling.off_cpu), .compared = FOR_NONE },
+	{ "off-cpu-thresh", 0, "MS", "never sample waits this long (default: 500)", set_exact_waits, .compared = FOR_NONE },
 	{ "freq", 'F', "HZ", "samples a second, or max (default: 4000)", set_frequency, .compared = FOR_ALL },
 	{ "strict-freq", 0, NULL, "fail rather than sample slower", SETS(sampling.strict_frequency), .compared = FOR_ALL },
 	{ "count", 'c', "N", "sample every N events", set_period, .compared = FOR_ALL },
@@ -67,6 +72,16 @@ static const struct option_spec options[] = {
 	{ "duration", 0, "TIME", "stop after this long, such as 10s or 2m", set_duration, .compared = FOR_NONE },
 	{ "control", 0, "CHANNEL", "take commands: fifo:CTL[,ACK] or fd:CTL[,ACK]", SETS(control), .compared = FOR_NONE },
 
+	{ .heading = "More fields in each sample" },
+	{ "raw-samples", 'R', NULL, "the event's raw record", set_raw, .compared = FOR_ALL },
+	{ "data", 'd', NULL, "the address of the data", set_data, .compared = FOR_ALL },
+	{ "phys-data", 0, NULL, "its physical address", set_physical, .compared = FOR_ALL },
+	{ "data-page-size", 0, NULL, "the size of its page", set_data_page, .compared = FOR_ALL },
+	{ "code-page-size", 0, NULL, "the size of the code's page", set_code_page, .compared = FOR_ALL },
+	{ "weight", 'W', NULL, "the weight that the PMU gives", set_weight, .compared = FOR_ALL },
+	{ "period", 'P', NULL, "the period, even with -c", set_period_field, .compared = FOR_ALL },
+	{ "intr-regs", 'I', "[NAMES]", "the registers at the interrupt", set_interrupted_registers, .compared = FOR_ALL },
+	{ "user-regs", 0, "[NAMES]", "the registers in user space", set_user_registers, .compared = FOR_ALL },
 	{ .heading = "Output" },
 	{ "output", 'o', "FILE", "default: perf.data; - is a pipe", SETS(output), .compared = FOR_NONE },
 	{ "compression-level", 'z', "[LEVEL]", "zstd, 1 to 22 (on by default)", set_level, .undo = unset_level },
@@ -106,41 +121,28 @@ static const struct option_spec options[] = {
 	REFUSED("aux-sample", 0, NO_TRACING),
 	REFUSED("clang-opt", 0, NO_MODE),
 	REFUSED("clang-path", 0, NO_MODE),
-	REFUSED("code-page-size", 0, NO_FIELD),
-	REFUSED("data", 'd', NO_FIELD),
 	REFUSED("data-mmap", 0, NO_RECORDS),
-	REFUSED("data-page-size", 0, NO_FIELD),
 	REFUSED("debuginfod", 0, "perf report does the fetching"),
 	REFUSED("dry-run", 0, "use bidrec doctor"),
-	REFUSED("exclude-perf", 0, NO_TRACING),
-	REFUSED("filter", 0, NO_TRACING),
 	REFUSED("group", 0, "write -e '{a,b}'"),
-	REFUSED("intr-regs", 'I', NO_FIELD),
 	REFUSED("kcore", 0, NO_MODE),
 	REFUSED("latency", 0, "use --switch-events"),
 	REFUSED("namespaces", 0, NO_RECORDS),
 	REFUSED("no-buffering", 0, "use --mmap-flush 1"),
-	REFUSED("off-cpu", 0, NO_MODE),
-	REFUSED("off-cpu-thresh", 0, NO_MODE),
 	REFUSED("overwrite", 0, "use --switch-output with --switch-max-files"),
 	REFUSED("per-thread", 0, "use -t, or --no-inherit"),
-	REFUSED("period", 'P', "samples hold their period, unless -c fixes it"),
-	REFUSED("phys-data", 0, NO_FIELD),
-	REFUSED("raw-samples", 'R', NO_TRACING),
 	REFUSED("realtime", 'r', "run bidrec under chrt"),
 	REFUSED("running-time", 0, NO_FIELD),
 	REFUSED("sample-identifier", 0, "samples hold it when there are several events"),
 	REFUSED("sample-mem-info", 0, NO_FIELD),
-	REFUSED("setup-filter", 0, NO_TRACING),
+	REFUSED("setup-filter", 0, NO_MODE),
 	REFUSED("snapshot", 'S', NO_TRACING),
 	REFUSED("stat", 's', NO_RECORDS),
 	REFUSED("switch-output-event", 0, NO_MODE),
 	REFUSED("synth", 0, NO_MODE),
 	REFUSED("tail-synthesize", 0, NO_MODE),
 	REFUSED("transaction", 0, NO_FIELD),
-	REFUSED("user-regs", 0, NO_FIELD),
 	REFUSED("vmlinux", 0, "give it to perf report"),
-	REFUSED("weight", 'W', NO_FIELD),
 };
 /* clang-format on */
 
@@ -152,6 +154,7 @@ struct record_settings record_defaults(void)
 		.flush_size = WRITER_DEFAULT_FLUSH_SIZE,
 		.backlog_limit = BACKLOG_DEFAULT_LIMIT,
 		.store_limit = DEFAULT_STORE_LIMIT,
+		.exact_waits = 500 * MILLISECOND,
 	};
 }
 
@@ -222,6 +225,10 @@ static struct error *choose_events(struct record_settings *settings)
 		event_list_keep_for(&settings->events, &chosen);
 	}
 	settings->sampling.sample_cpu |= target->all_cpus || target->cpus || target->cgroups;
+	if (settings->sampling.off_cpu && settings->no_samples)
+		return error_new(
+			"--off-cpu takes samples, and -n turns them off; drop one of them");
+	settings->wants_stacks |= settings->sampling.off_cpu;
 	TRY(choose_call_graph(settings));
 	if (settings->sampling.full_dumps && settings->sampling.call_graph == CALL_GRAPH_UNWIND)
 		return error_new("--full-dumps is for --call-graph dwarf; -g writes no dumps");

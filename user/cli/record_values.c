@@ -63,7 +63,74 @@ RECORD_VALUE(source)
 
 RECORD_VALUE(events)
 {
+	of(settings)->last_events = of(settings)->events.count;
 	return events_parse(&of(settings)->events, value, PMU_DIRECTORY);
+}
+
+RECORD_VALUE(filter)
+{
+	struct event_list *list = &of(settings)->events;
+	bool applied = false;
+
+	for (size_t i = of(settings)->last_events; i < list->count; i++) {
+		char **filter = &list->events[i].filter;
+
+		if (!list->events[i].tracepoint)
+			continue;
+		free(TAKE(*filter,
+			  *filter ? format("(%s) && (%s)", *filter, value) : format("%s", value)));
+		applied = true;
+	}
+	return applied ? NULL : error_new("it must follow an -e that has a tracepoint");
+}
+
+RECORD_VALUE(exclude_self)
+{
+	AUTO_FREE char *filter = format("common_pid != %d", getpid());
+
+	return set_filter(settings, filter);
+}
+
+static struct error *parse_milliseconds(const char *text, uint64_t *time)
+{
+	int64_t milliseconds;
+
+	if (strpbrk(text, "smhSMH"))
+		return parse_duration(text, time);
+	TRY(parse_number(text, 0, MAX_DELAY_MS, &milliseconds));
+	*time = milliseconds * MILLISECOND;
+	return NULL;
+}
+
+RECORD_VALUE(exact_waits)
+{
+	of(settings)->sampling.off_cpu = true;
+	return parse_milliseconds(value, &of(settings)->exact_waits);
+}
+
+#define RECORD_FIELDS(name, bits)                                                                  \
+	RECORD_VALUE(name)                                                                         \
+	{                                                                                          \
+		of(settings)->sampling.fields |= (bits);                                           \
+		return NULL;                                                                       \
+	}
+
+RECORD_FIELDS(raw, PERF_SAMPLE_RAW | PERF_SAMPLE_CPU)
+RECORD_FIELDS(data, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC)
+RECORD_FIELDS(physical, PERF_SAMPLE_PHYS_ADDR)
+RECORD_FIELDS(data_page, PERF_SAMPLE_DATA_PAGE_SIZE)
+RECORD_FIELDS(code_page, PERF_SAMPLE_CODE_PAGE_SIZE)
+RECORD_FIELDS(weight, PERF_SAMPLE_WEIGHT)
+RECORD_FIELDS(period_field, PERF_SAMPLE_PERIOD)
+
+RECORD_VALUE(interrupted_registers)
+{
+	return sampling_parse_registers(value, &of(settings)->sampling.interrupted_registers);
+}
+
+RECORD_VALUE(user_registers)
+{
+	return sampling_parse_registers(value, &of(settings)->sampling.user_registers);
 }
 
 RECORD_VALUE(frequency)
@@ -126,14 +193,9 @@ RECORD_VALUE(ring_size)
 static struct error *add_toggle(struct record_settings *settings, const char *text)
 {
 	uint64_t last = settings->toggle_count ? settings->toggles[settings->toggle_count - 1] : 0;
-	int64_t milliseconds = 0;
-	uint64_t time = 0;
+	uint64_t time;
 
-	if (strpbrk(text, "smhSMH"))
-		TRY(parse_duration(text, &time));
-	else
-		TRY(parse_number(text, 0, MAX_DELAY_MS, &milliseconds));
-	time += milliseconds * MILLISECOND;
+	TRY(parse_milliseconds(text, &time));
 	if (time < last)
 		return error_new("the times must rise");
 	*APPEND(settings->toggles, settings->toggle_count) = time;

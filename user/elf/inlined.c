@@ -6,6 +6,8 @@
 #include <elfutils/libdwelf.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #define MAX_DEPTH 512
 
 struct dwarf_reader {
@@ -35,8 +37,27 @@ static bool has_wrong_dwz(Dwarf *dwarf)
 		       memcmp(wanted, found, size));
 }
 
-struct dwarf_reader *dwarf_reader_open(const struct elf_view *view)
+/* libdw would decompress every section that it knows. */
+static void hide_unneeded(const struct elf_view *view, bool with_lines)
 {
+	static const char *const unneeded[] = { ".debug_loc",	   ".debug_loclists",
+						".debug_macro",	   ".debug_macinfo",
+						".debug_pubnames", ".debug_frame",
+						".debug_aranges",  NULL };
+
+	FOR_EACH_SECTION(section, view) {
+		if (text_is_among(section.name, unneeded) ||
+		    (!with_lines && !strcmp(section.name, ".debug_line"))) {
+			section.header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section.handle, &section.header);
+		}
+	}
+}
+
+struct dwarf_reader *dwarf_reader_open(const struct elf_view *view, bool with_lines)
+{
+	hide_unneeded(view, with_lines);
+
 	Dwarf *dwarf = dwarf_begin_elf(view->elf, DWARF_C_READ, NULL);
 
 	if (!dwarf || has_wrong_dwz(dwarf)) {

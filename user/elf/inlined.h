@@ -8,7 +8,7 @@
 struct dwarf_reader;
 
 /* NULL if the DWARF is of no use. */
-struct dwarf_reader *dwarf_reader_open(const struct elf_view *view);
+struct dwarf_reader *dwarf_reader_open(const struct elf_view *view, bool with_lines);
 void dwarf_reader_close(struct dwarf_reader *reader);
 
 void dwarf_reader_find(struct dwarf_reader *reader, struct source_place *places, size_t count,

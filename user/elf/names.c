@@ -98,7 +98,7 @@ void elf_names_find(struct elf_names *names, struct source_place *places, size_t
 	for (size_t i = 0; i < count; i++)
 		places[i].address = address_of(names, places[i].address);
 	if (detail && has_dwarf(richest) && richest->header.e_type != ET_REL)
-		names->dwarf = dwarf_reader_open(richest);
+		names->dwarf = dwarf_reader_open(richest, detail == DETAIL_LINES);
 	if (names->dwarf)
 		dwarf_reader_find(names->dwarf, places, count, detail == DETAIL_LINES);
 	for (struct source_place *place = places; place < places + count; place++) {

@@ -13,7 +13,13 @@
 
 #if defined(__x86_64__)
 #define USER_REGISTERS 0xff0fffULL /* all but ds, es, fs and gs, which the kernel refuses */
+#define REGISTER_NAMES                                                                             \
+	"ax bx cx dx si di bp sp ip flags cs ss - - - - r8 r9 r10 r11 r12 r13 r14 r15"
 #elif defined(__aarch64__)
+#define REGISTER_NAMES                                                                             \
+	"x0 x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 x18 x19 x20 x21 x22 x23 "   \
+	"x24 "                                                                                     \
+	"x25 x26 x27 x28 x29 lr sp pc"
 #define USER_REGISTERS 0x1ffffffffULL /* x0 to x30, sp and pc */
 #define LINK_REGISTER (1ULL << 30)
 #endif
@@ -107,9 +113,40 @@ struct error *sampling_parse_branch_filter(struct sampling *sampling, const char
 	return NULL;
 }
 
+static uint64_t register_bit(const char *word)
+{
+	char names[] = REGISTER_NAMES, *rest = names;
+
+	for (uint64_t bit = 1; rest; bit <<= 1) {
+		if (text_is(word, strsep(&rest, " ")))
+			return bit & USER_REGISTERS;
+	}
+	return 0;
+}
+
+struct error *sampling_parse_registers(const char *text, uint64_t *mask)
+{
+	AUTO_FREE char *copy = text ? must(strdup(text)) : NULL;
+
+	*mask = text ? 0 : USER_REGISTERS;
+	for (char *rest = copy; rest;) {
+		const char *word = strsep(&rest, ",");
+
+		if (!register_bit(word))
+			return error_new("'%s' is not one of: " REGISTER_NAMES, word);
+		*mask |= register_bit(word);
+	}
+	return NULL;
+}
+
 static struct error *set_rate(const struct sampling *sampling, struct perf_event_attr *attr)
 {
-	if (!attr->sample_period) {
+	bool counts_each = attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
+
+	if (!attr->sample_period && counts_each && !sampling->period && !sampling->frequency) {
+		attr->sample_period = 1;
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	} else if (!attr->sample_period) {
 		attr->freq = !sampling->period;
 		attr->sample_period = sampling->period ?: sampling->frequency ?: DEFAULT_FREQUENCY;
 	}
@@ -173,6 +210,27 @@ static void set_call_graph(const struct sampling *sampling, struct event *event)
 #endif
 }
 
+static void set_fields(const struct sampling *sampling, struct event *event)
+{
+	const uint64_t after_dump = PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_PHYS_ADDR |
+				    PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE |
+				    PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
+	struct perf_event_attr *attr = &event->attr;
+
+	attr->sample_type |= sampling->fields |
+			     (sampling->user_registers ? PERF_SAMPLE_REGS_USER : 0) |
+			     (sampling->interrupted_registers ? PERF_SAMPLE_REGS_INTR : 0) |
+			     (event->tracepoint ? PERF_SAMPLE_RAW | PERF_SAMPLE_CPU : 0);
+	attr->sample_regs_user |= event->shown_registers = sampling->user_registers;
+	attr->sample_regs_intr = sampling->interrupted_registers;
+	/* The kernel shortens a dump to fit its record, but leaves no room for what follows it. */
+	if (attr->sample_type & after_dump &&
+	    attr->sample_stack_user > DEFAULT_STACK_SIZE - 2 * KIB) {
+		attr->sample_stack_user = DEFAULT_STACK_SIZE - 2 * KIB;
+		event->dump_may_shrink = false;
+	}
+}
+
 static void set_contents(const struct sampling *sampling, bool one_of_several, struct event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
@@ -187,6 +245,7 @@ static void set_contents(const struct sampling *sampling, bool one_of_several, s
 	attr->branch_sample_type = sampling->branch_filter;
 	if (sampling->call_graph != CALL_GRAPH_NONE)
 		set_call_graph(sampling, event);
+	set_fields(sampling, event);
 	if (attr->branch_sample_type)
 		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	if (sampling->all_user || sampling->all_kernel) {
@@ -227,6 +286,36 @@ static void read_group(struct event_list *list, size_t leader)
 	}
 }
 
+static void add_wait_event(const struct sampling *sampling, struct event_list *list)
+{
+	const struct sampling own = { .call_graph = CALL_GRAPH_UNWIND,
+				      .stack_size = sampling->stack_size };
+	struct event *event = APPEND(list->events, list->count);
+
+	*event = (struct event){ .name = must(strdup(OFF_CPU_EVENT)),
+				 .leader = list->count - 1,
+				 .times_waits = true };
+	set_contents(&own, true, event);
+	event->attr.type = PERF_TYPE_SOFTWARE;
+	event->attr.config = PERF_COUNT_SW_BPF_OUTPUT;
+	event->attr.sample_period = 1;
+	event->attr.sample_type ^= PERF_SAMPLE_RAW | PERF_SAMPLE_CALLCHAIN;
+}
+
+void sampling_time_waits_by_switches(struct event_list *list)
+{
+	const uint32_t dump_size = 16 * KIB;
+	struct event *event = &list->events[list->count - 1];
+
+	event->attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	event->attr.sample_type =
+		(event->attr.sample_type & ~PERF_SAMPLE_RAW) | PERF_SAMPLE_CALLCHAIN;
+	event->user_only_if_denied = true;
+	if (TAKE(event->dump_may_shrink, false))
+		event->attr.sample_stack_user = dump_size;
+	list->events->attr.context_switch = true;
+}
+
 struct error *sampling_apply(const struct sampling *sampling, struct event_list *list)
 {
 	if (sampling->frequency && sampling->period)
@@ -234,11 +323,14 @@ struct error *sampling_apply(const struct sampling *sampling, struct event_list 
 	if (sampling->all_user && sampling->all_kernel)
 		return error_new("--all-user and --all-kernel leave nothing; give one of them");
 	for (size_t i = 0; i < list->count; i++)
-		TRY(complete_event(*sampling, list->count > 1, &list->events[i]));
+		TRY(complete_event(*sampling, list->count > 1 || sampling->off_cpu,
+				   &list->events[i]));
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->events[i].leader == i && list->events[i].reads_group)
 			read_group(list, i);
 	}
+	if (sampling->off_cpu)
+		add_wait_event(sampling, list);
 	list->events[0].attr.ksymbol = !list->events[0].attr.exclude_kernel;
 	list->events[0].attr.context_switch = sampling->switch_events;
 	return NULL;

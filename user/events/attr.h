@@ -26,6 +26,9 @@ struct sampling {
 	uint32_t stack_size;	/* unwind,SIZE or dwarf,SIZE */
 	uint16_t max_stack;	/* fp,DEPTH */
 	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_* */
+	uint64_t fields;	/* more PERF_SAMPLE_* */
+	uint64_t user_registers, interrupted_registers;
+	bool off_cpu;
 	bool full_dumps;
 	bool sample_cpu;
 	bool switch_events;
@@ -40,10 +43,16 @@ MUST_CHECK struct error *sampling_parse_frequency(struct sampling *sampling, con
 MUST_CHECK struct error *sampling_parse_call_graph(struct sampling *sampling, const char *text);
 MUST_CHECK struct error *sampling_parse_branch_filter(struct sampling *sampling, const char *text);
 
+/* The argument of -I and --user-regs; NULL for all. */
+MUST_CHECK struct error *sampling_parse_registers(const char *text, uint64_t *mask);
+
+/* Without BPF, waits are found from a sample at each context switch, and the records of those. */
+void sampling_time_waits_by_switches(struct event_list *list);
+
 /*
  * Completes the attrs, but for what the sampler decides: disabled, inherit, enable_on_exec and
- * wake-ups. Every sample starts with IDENTIFIER if there are several events, then IP, TID and
- * TIME; a stack dump comes last. No attr asks for mmap, comm or task records: those come from a
- * mapping source.
+ * wake-ups. With `off_cpu` it adds an event. Every sample starts with IDENTIFIER if there are
+ * several events, then IP, TID and TIME; a stack dump comes last. No attr asks for mmap, comm or
+ * task records: those come from a mapping source.
  */
 MUST_CHECK struct error *sampling_apply(const struct sampling *sampling, struct event_list *list);

@@ -116,7 +116,10 @@ static struct error *explain_denial(struct error *error, const struct event *eve
 				    const struct event_place *place)
 {
 	long level = kernel_sysctl("perf_event_paranoid", 2);
-	long needed = place->tid < 0 ? 0 : event->attr.exclude_kernel ? 2 : 1;
+	long needed = event->attr.type == PERF_TYPE_TRACEPOINT ? -1
+		      : place->tid < 0			       ? 0
+		      : event->attr.exclude_kernel	       ? 2
+							       : 1;
 
 	if (error->code == EPERM && prctl(PR_GET_SECCOMP) > 0)
 		return error_remedy(error, "a seccomp filter forbids it: give the container %s",
@@ -153,6 +156,9 @@ static struct error *explain(int failure, const struct event *event,
 		return error_remedy(
 			error, "the cgroup lacks the perf_event controller: unmount it from cgroup "
 			       "v1, and write +pids to the root's cgroup.subtree_control");
+	if (event->attr.type == PERF_TYPE_BREAKPOINT)
+		return error_remedy(error, "a CPU has few breakpoints, each of 1, 2, 4 or 8 "
+					   "aligned bytes, and x86 has none for reads alone");
 	if (event->attr.branch_sample_type)
 		return error_remedy(error,
 				    "branch stacks need a hardware event, such as -e cycles, "

@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "events/syntax.h"
 
+#include <ctype.h>
+#include <linux/hw_breakpoint.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "events/generic.h"
 #include "events/pmu.h"
+#include "events/tracefs.h"
 
-#define MAX_EVENTS 256
+#define MAX_EVENTS 2048
+#define ALONE SIZE_MAX
+#ifdef __aarch64__
+#define INSTRUCTION_LENGTH 4
+#else
+#define INSTRUCTION_LENGTH sizeof(long)
+#endif
 #define MODIFIERS "ukhIGHpPDeS"
 
 struct parser {
@@ -17,6 +26,16 @@ struct parser {
 	bool wants_core;  /* a generic hardware event was seen */
 };
 
+/* Whether a slash is that of mem:ADDRESS/LENGTH. */
+static bool is_length(const char *item, const char *slash)
+{
+	const char *start = slash;
+
+	while (start > item && isalnum((unsigned char)start[-1]))
+		start--;
+	return start - item >= 4 && !strncasecmp(start - 4, "mem:", 4);
+}
+
 /* Cuts `*rest` at its first comma outside braces and slashes. */
 static char *take_item(char **rest)
 {
@@ -24,7 +43,7 @@ static char *take_item(char **rest)
 	bool in_terms = false;
 
 	for (int depth = 0; *at && (*at != ',' || depth || in_terms); at++) {
-		in_terms ^= *at == '/';
+		in_terms ^= *at == '/' && !is_length(item, at);
 		depth += (*at == '{') - (*at == '}');
 	}
 	*rest = *at ? at + 1 : NULL;
@@ -111,6 +130,80 @@ static struct error *choose_event(struct parser *parser, const char *name, const
 	return pmu_bind(parser->core, event);
 }
 
+/* `leader` is ALONE, or the index of the first of a group. */
+static struct error *add_event(struct parser *parser, size_t leader, struct event **event)
+{
+	size_t index = parser->list->count;
+
+	if (index == MAX_EVENTS)
+		return error_new("the limit is %d events", MAX_EVENTS);
+	*event = APPEND(parser->list->events, parser->list->count);
+	(*event)->leader = leader == ALONE ? index : leader;
+	return NULL;
+}
+
+static struct error *modify(const struct parser *parser, struct event *event, const char *own,
+			    const char *of_group)
+{
+	AUTO_FREE char *modifiers = format("%s%s", own, of_group);
+
+	return apply_modifiers(modifiers, event == &parser->list->events[event->leader], event);
+}
+
+/* What follows SYSTEM: is NAME[/TERMS/][:]MODIFIERS. Both may have wildcards. */
+static struct error *parse_tracepoints(struct parser *parser, const char *system, const char *text,
+				       size_t leader, const char *group_modifiers)
+{
+	AUTO_FREE char *copy = must(strdup(text));
+	char *rest = copy;
+	const char *name = text_trim(strsep(&rest, "/:"));
+	const char *terms = text[strcspn(text, "/:")] == '/' ? strsep(&rest, "/") : "";
+	const char *own = rest ? text_trim(rest + strspn(rest, ":")) : "";
+	AUTO(globfree) glob_t ids;
+	struct event *event;
+
+	TRY(tracefs_find(system, name, &ids));
+	for (size_t i = 0; i < ids.gl_pathc; i++) {
+		TRY(add_event(parser, leader, &event));
+		tracefs_bind(ids.gl_pathv[i], event);
+		TRY(pmu_apply_terms(NULL, terms ?: "", event));
+		event->name =
+			event->name ?: format("%s%s%s", event->tracepoint, *own ? ":" : "", own);
+		TRY(modify(parser, event, own, group_modifiers));
+		event->user_only_if_denied = false;
+	}
+	return NULL;
+}
+
+/* mem:ADDRESS[/LENGTH][:ACCESS][:MODIFIERS] */
+static struct error *parse_breakpoint(struct parser *parser, const char *text, size_t leader,
+				      const char *group_modifiers)
+{
+	const char *digits = text + strlen("mem:");
+	char *rest;
+	uint64_t address = strtoull(digits, &rest, 0);
+	uint64_t length = *rest == '/' ? strtoull(rest + 1, &rest, 0) : 0;
+	uint32_t access = 0;
+	struct event *event;
+
+	if (rest == digits || (*rest && *rest != ':'))
+		return error_new(
+			"write a breakpoint as mem:ADDRESS[/LENGTH][:ACCESS], with r, w or x");
+	for (rest += !!*rest; *rest && strchr("rwx", *rest); rest++)
+		access |= *rest == 'r'	 ? HW_BREAKPOINT_R
+			  : *rest == 'w' ? HW_BREAKPOINT_W
+					 : HW_BREAKPOINT_X;
+	TRY(add_event(parser, leader, &event));
+	event->name = must(strdup(text));
+	event->attr.type = PERF_TYPE_BREAKPOINT;
+	event->attr.bp_addr = address;
+	event->attr.bp_type = access ?: HW_BREAKPOINT_RW;
+	event->attr.bp_len = length
+				     ?: access == HW_BREAKPOINT_X ? INSTRUCTION_LENGTH
+								  : HW_BREAKPOINT_LEN_4;
+	return modify(parser, event, rest + strspn(rest, ":"), group_modifiers);
+}
+
 /* NAME[/TERMS/][:]MODIFIERS */
 static struct error *parse_event(struct parser *parser, const char *text, size_t leader,
 				 const char *group_modifiers)
@@ -121,21 +214,19 @@ static struct error *parse_event(struct parser *parser, const char *text, size_t
 	const char *name = text_trim(strsep(&rest, "/:"));
 	const char *terms = has_terms ? strsep(&rest, "/") : NULL;
 	const char *own = rest ? text_trim(rest + strspn(rest, ":")) : "";
-	AUTO_FREE char *modifiers = format("%s%s", own, group_modifiers);
 	struct perf_event_attr ignored;
 
+	if (!strncasecmp(text, "mem:", strlen("mem:")))
+		return parse_breakpoint(parser, text, leader, group_modifiers);
 	if (!*name || (has_terms && !rest))
 		return error_new(*name ? "a closing / is missing" : "an event's name is missing");
 	if (!has_terms && own[strspn(own, MODIFIERS "Wb")] && !generic_event(name, &ignored))
-		return error_new("tracepoint and breakpoint events are not supported; use perf "
-				 "record for them");
-	if (parser->list->count == MAX_EVENTS)
-		return error_new("the limit is %d events", MAX_EVENTS);
+		return parse_tracepoints(parser, name, own, leader, group_modifiers);
 
-	bool leads = leader == parser->list->count, wanted_core = TAKE(parser->wants_core, false);
-	struct event *event = APPEND(parser->list->events, parser->list->count);
+	bool wanted_core = TAKE(parser->wants_core, false);
+	struct event *event;
 
-	event->leader = leader;
+	TRY(add_event(parser, leader, &event));
 	TRY(choose_event(parser, name, terms, event));
 	if (!event->name)
 		event->name = parser->wants_core
@@ -144,7 +235,7 @@ static struct error *parse_event(struct parser *parser, const char *text, size_t
 	event->one_of_kinds = parser->wants_core;
 	event->may_be_clock = !parser->core;
 	parser->wants_core |= wanted_core;
-	return apply_modifiers(modifiers, leads, event);
+	return modify(parser, event, own, group_modifiers);
 }
 
 /* EVENT, or [NAME]{EVENT,...}[:MODIFIERS] */
@@ -155,7 +246,7 @@ static struct error *parse_item(struct parser *parser, const char *text)
 	size_t leader = parser->list->count;
 
 	if (!open && !close)
-		return parse_event(parser, text, leader, "");
+		return parse_event(parser, text, ALONE, "");
 	if (!open || !close || close < open || strpbrk(open + 1, "{}") != close)
 		return error_new("write a group as {EVENT,EVENT}, with no group inside it");
 	*open = *close = '\0';

@@ -6,6 +6,8 @@ static void free_event(struct event *event)
 	free(event->name);
 	free(event->group_name);
 	free(event->call_graph);
+	free(event->tracepoint);
+	free(event->filter);
 	free(event->cpus);
 	free(event->ids);
 }
@@ -63,9 +65,21 @@ bool event_list_has_dumps(const struct event_list *list, unsigned fates)
 	return false;
 }
 
-struct perf_event_attr event_written_attr(const struct event *event)
+struct perf_event_attr event_decoded_attr(const struct event *event)
 {
 	struct perf_event_attr attr = event->attr;
+
+	if (event->times_waits) {
+		attr.config = PERF_COUNT_SW_BPF_OUTPUT;
+		attr.sample_type &= ~PERF_SAMPLE_RAW;
+		attr.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_WEIGHT;
+	}
+	return attr;
+}
+
+struct perf_event_attr event_written_attr(const struct event *event)
+{
+	struct perf_event_attr attr = event_decoded_attr(event);
 
 	if (event->dump_fate == DUMP_UNWOUND) {
 		attr.sample_type &= ~(PERF_SAMPLE_STACK_USER |

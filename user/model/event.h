@@ -28,6 +28,9 @@ struct event {
 	bool may_be_clock;	  /* if it is cycles, and the machine has no PMU */
 	bool one_of_kinds;	  /* it is repeated for each kind of core */
 	bool reads_group;	  /* :S */
+	char *tracepoint;	  /* SYSTEM:NAME, or NULL */
+	char *filter;		  /* of a tracepoint, or NULL */
+	bool times_waits; /* it is OFF_CPU_EVENT, whose samples are made from those that it gives */
 	enum dump_fate dump_fate;
 	bool dump_may_shrink;	  /* no size was given */
 	uint64_t shown_registers; /* the user registers that were asked for as such */
@@ -53,5 +56,6 @@ bool event_list_has_dumps(const struct event_list *list, unsigned fates);
 #define DUMPS_UNWOUND (1U << DUMP_PRUNED | 1U << DUMP_UNWOUND)
 #define DUMPS_ANY (DUMPS_WRITTEN | DUMPS_UNWOUND)
 
-/* The attr of its samples as they are written. */
+/* The attr of its samples as they are decoded, and as they are written. */
+struct perf_event_attr event_decoded_attr(const struct event *event);
 struct perf_event_attr event_written_attr(const struct event *event);

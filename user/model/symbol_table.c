@@ -30,9 +30,22 @@ static int compare_symbols(const void *left, const void *right)
 
 void symbol_table_sort(struct symbol_table *table)
 {
-	size_t kept = 0;
+	size_t kept = 0, in_order = 1;
 
-	if (table->count)
+	/* The kernel's are in order already, but for aliases. */
+	for (size_t run = 0; in_order <= table->count; in_order++) {
+		const struct symbol *next =
+			in_order < table->count ? &table->symbols[in_order] : NULL;
+
+		if (next && next->start < next[-1].start)
+			break;
+		if (next && next->start == next[-1].start)
+			continue;
+		if (in_order - run > 1)
+			qsort(table->symbols + run, in_order - run, sizeof(*next), compare_symbols);
+		run = in_order;
+	}
+	if (in_order < table->count)
 		qsort(table->symbols, table->count, sizeof(*table->symbols), compare_symbols);
 	for (size_t i = 0; i < table->count; i++) {
 		if (!kept || table->symbols[kept - 1].start != table->symbols[i].start)

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/io.h"
+#include "events/tracefs.h"
 #include "model/id.h"
 #include "output/rotation.h"
 #include "perfdata/build_ids.h"
@@ -148,6 +149,9 @@ struct error *writer_create(const struct writer_settings *settings, struct write
 	writer->streams = NEW_ARRAY(struct stream, writer->stream_count);
 	features_describe(&writer->features, settings->events, settings->argv);
 	add_notes(writer);
+	tracefs_describe(settings->events, &writer->features.sections[FEATURE_TRACING_DATA]);
+	writer->features.present[FEATURE_TRACING_DATA] =
+		writer->features.sections[FEATURE_TRACING_DATA].size;
 	if (settings->level)
 		features_set_compression(&writer->features, settings->level, 1);
 	writer->failure_fd = eventfd(0, EFD_CLOEXEC);

@@ -87,8 +87,9 @@ void codec_init(struct codec *codec, const struct event_list *events)
 				 .first_id = events->events->id_count ? *events->events->ids : 0 };
 	for (size_t i = 0; i < events->count; i++) {
 		const struct event *event = &events->events[i];
+		const struct perf_event_attr attr = event_decoded_attr(event);
 
-		codec->layouts[i] = layout_of(&event->attr);
+		codec->layouts[i] = layout_of(&attr);
 		for (size_t j = 0; events->count > 1 && j < event->id_count; j++)
 			*APPEND(codec->ids, codec->id_count) =
 				(struct event_id){ event->ids[j], i };
@@ -149,13 +150,30 @@ bool codec_decode_sample(const struct codec *codec, const struct perf_event_head
 	return record->size / WORD > places->count;
 }
 
-uint64_t codec_time(const struct codec *codec, const struct perf_event_header *record)
+static const struct places *trailer_of(const struct codec *codec,
+				       const struct perf_event_header *record)
 {
 	const struct places *first = &codec->layouts->trailer;
-	const struct places *own =
-		&codec->layouts[event_of(codec, trailer_word(record, first, first->id))].trailer;
 
-	return trailer_word(record, own, own->time);
+	return &codec->layouts[event_of(codec, trailer_word(record, first, first->id))].trailer;
+}
+
+uint64_t codec_time(const struct codec *codec, const struct perf_event_header *record)
+{
+	const struct places *trailer = trailer_of(codec, record);
+
+	return trailer_word(record, trailer, trailer->time);
+}
+
+struct sample codec_decode_trailer(const struct codec *codec,
+				   const struct perf_event_header *record)
+{
+	const struct places *trailer = trailer_of(codec, record);
+	uint64_t thread = trailer_word(record, trailer, trailer->thread);
+
+	return (struct sample){ .time = codec_time(codec, record),
+				.pid = thread,
+				.tid = thread >> 32 };
 }
 
 void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t pid, uint32_t tid,
@@ -279,6 +297,15 @@ static void add_registers(struct buffer *out, const struct sample_body *body, ui
 	}
 }
 
+static void add_dump(struct buffer *out, const uint8_t *stack, size_t size)
+{
+	buffer_add_u64(out, roundup(size, WORD));
+	buffer_add(out, stack, size);
+	buffer_add_zeros(out, -size % WORD);
+	if (size)
+		buffer_add_u64(out, size);
+}
+
 static void finish_sample(struct buffer *out, const struct sample *sample,
 			  const struct sample_body *body)
 {
@@ -314,10 +341,27 @@ void codec_encode_dump(const struct sample *sample, const struct sample_body *bo
 	copy_words(out, sample, 0, body->registers_at);
 	if (body->stack_at > body->registers_at)
 		add_registers(out, body, UINT64_MAX, registers);
-	buffer_add_u64(out, roundup(size, WORD));
-	buffer_add(out, stack, size);
-	buffer_add_zeros(out, -size % WORD);
-	if (size)
-		buffer_add_u64(out, size);
+	add_dump(out, stack, size);
 	finish_sample(out, sample, body);
+}
+
+void codec_encode_wait(const struct event *event, const struct sample *sample,
+		       const struct sample_body *body, struct buffer *out)
+{
+	const uint16_t mode = sample->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	const uint64_t head[] = { *event->ids, sample->address,
+				  (uint64_t)sample->tid << 32 | sample->pid, sample->time };
+
+	out->size = 0;
+	buffer_add(out, &(struct perf_event_header){ PERF_RECORD_SAMPLE, mode }, WORD);
+	buffer_add(out, head, sizeof(head));
+	buffer_add_u64(out, body->period);
+	buffer_add_u64(out, body->chain.count + !!body->chain.count);
+	if (body->chain.count)
+		buffer_add_u64(out, PERF_CONTEXT_KERNEL);
+	buffer_add(out, body->chain.values, body->chain.count * WORD);
+	add_registers(out, body, UINT64_MAX, UINT64_MAX);
+	add_dump(out, body->stack, MIN(body->stack_size, RECORD_MAX_SIZE - out->size - 4 * WORD));
+	buffer_add_u64(out, body->weight);
+	((struct perf_event_header *)out->data)->size = out->size;
 }

@@ -29,6 +29,10 @@ bool codec_decode_sample(const struct codec *codec, const struct perf_event_head
 /* The time in the trailer of one of the kernel's other records, or 0 if it has none. */
 uint64_t codec_time(const struct codec *codec, const struct perf_event_header *record);
 
+/* The same with the thread. */
+struct sample codec_decode_trailer(const struct codec *codec,
+				   const struct perf_event_header *record);
+
 /* Adds the trailer to the record in `out`, and sets its size. */
 void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t pid, uint32_t tid,
 			 uint64_t time);
@@ -46,3 +50,7 @@ void codec_encode_chain(const struct sample *sample, const struct sample_body *b
 /* It has another dump, no longer than need be, and zeros for the registers outside a mask. */
 void codec_encode_dump(const struct sample *sample, const struct sample_body *body,
 		       const uint8_t *stack, size_t size, uint64_t registers, struct buffer *out);
+
+/* A sample of the event that `times_waits`. The body's chain is the kernel's, with no mark. */
+void codec_encode_wait(const struct event *event, const struct sample *sample,
+		       const struct sample_body *body, struct buffer *out);

@@ -102,12 +102,27 @@ void container_pipe_head(const struct event_list *events, struct buffer *out)
 	}
 }
 
+/* Its data follows it, and so has no limit. */
+static void add_tracing_record(const struct features *features, struct buffer *out)
+{
+	const struct buffer *section = &features->sections[FEATURE_TRACING_DATA];
+
+	if (!features->present[FEATURE_TRACING_DATA])
+		return;
+	add_record_header(out, RECORD_TRACING_DATA, sizeof(uint64_t));
+	buffer_add_u64(out, roundup(section->size, 8));
+	buffer_add(out, section->data, section->size);
+	buffer_add_zeros(out, -section->size % 8);
+}
+
 void container_feature_records(const struct features *features, struct buffer *out)
 {
 	for (int id = 0; id < FEATURE_BITS; id++) {
 		const struct buffer *section = &features->sections[id];
 		size_t padded = roundup(section->size, 8);
 
+		if (id == FEATURE_TRACING_DATA)
+			continue;
 		/* A command line can outgrow a record. No reader depends on it. */
 		if (!features->present[id] || padded + 16 > RECORD_MAX_SIZE)
 			continue;
@@ -116,6 +131,7 @@ void container_feature_records(const struct features *features, struct buffer *o
 		buffer_add(out, section->data, section->size);
 		buffer_add_zeros(out, padded - section->size);
 	}
+	add_tracing_record(features, out);
 }
 
 void container_end_features(struct buffer *out)

@@ -12,6 +12,7 @@
 #include "profile/chain.h"
 #include "profile/event_choice.h"
 #include "profile/idle.h"
+#include "profile/locations.h"
 #include "profile/remarks.h"
 #include "store/layout.h"
 
@@ -222,7 +223,7 @@ static void finish(struct gathering *gathering)
 				     : (double)(gathering->last_time - gathering->first_time),
 	};
 
-	modules_name(&gathering->modules, &gathering->finder, gathering->selection->detail);
+	name_locations(&gathering->modules, &gathering->finder, gathering->selection->detail);
 	if (gathering->selection->no_idle)
 		idle_exclude(&gathering->idle, profile);
 	profile_exclude(profile, &gathering->selection->excluded);

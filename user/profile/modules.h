@@ -41,6 +41,3 @@ struct numbered_module *modules_get(struct modules *modules, uint32_t pid,
 /* The number of an address's location. `region` is the one that it is in, or NULL. */
 uint32_t modules_locate(struct modules *modules, uint32_t pid, const struct region *region,
 			uint64_t address, bool in_kernel);
-
-/* Gives the profile's binaries their labels, and its locations their frames. */
-void modules_name(struct modules *modules, struct finder *finder, enum detail detail);

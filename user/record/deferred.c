@@ -96,6 +96,17 @@ void deferred_take(struct deferred *deferred, struct deferred_sample **samples)
 	*samples = NULL;
 }
 
+void deferred_add(struct deferred *deferred, const struct perf_event_header *record,
+		  const struct address_space *space)
+{
+	struct deferred_sample *sample = sample_writer_add(deferred->writer, record, space),
+			       *list = NULL;
+
+	if (sample)
+		DL_APPEND(list, sample);
+	deferred_take(deferred, &list);
+}
+
 static void note_lack(void *context, uint64_t key)
 {
 	struct deferred *deferred = context;

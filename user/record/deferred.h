@@ -20,6 +20,10 @@ void deferred_destroy(struct deferred *deferred);
 /* Takes over a list of samples, whose spaces must still last. It is left empty. */
 void deferred_take(struct deferred *deferred, struct deferred_sample **samples);
 
+/* Writes a sample, or holds a copy. */
+void deferred_add(struct deferred *deferred, const struct perf_event_header *record,
+		  const struct address_space *space);
+
 /*
  * Writes the samples whose rules have come, and asks for more. Those taken before `overdue` are
  * written as they are. It takes such turns at its own pace, unless `at_once`. Returns when the next

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "capture/merge.h"
+#include "record/obey.h"
 #include "track/resync.h"
 
 /* Reading every process afresh may take at most this share of the time. */
@@ -32,8 +33,10 @@ struct loop {
 	uint64_t lost_since, next_resync; /* lost_since is NEVER if no resync is owed */
 	uint64_t next_rotation, end;
 	uint64_t insertions_at_move;
-	bool rotation_asked;
+	bool rotation_asked, has_cut_waits;
 	size_t toggles_done;
+	struct buffer wait;
+	uint32_t own_pid;
 };
 
 static void take_event(void *context, const struct task_event *event)
@@ -48,17 +51,52 @@ static void take_sample(void *context, const struct sample *sample)
 	struct loop *loop = context;
 	struct recording *recording = loop->recording;
 	const struct process *process = reconciler_take_sample(&recording->reconciler, sample);
+	const struct address_space *space = process ? &process->space : NULL;
 
+	if (recording->settings->events.events[sample->event].times_waits) {
+		waits_take_sample(&recording->waits, sample, space);
+		return;
+	}
 	hot_code_count(&recording->hot_code, process, sample);
-	readers_take_sample(recording->readers, loop->merge.current, sample,
-			    process ? &process->space : NULL);
+	readers_take_sample(recording->readers, loop->merge.current, sample, space);
+}
+
+/* A wait is in the kernel, unless nothing is known of that part. */
+static void take_wait(void *context, const struct sample *thread, const struct sample_body *body,
+		      const struct address_space *space)
+{
+	struct loop *loop = context;
+	struct recording *recording = loop->recording;
+	const struct event_list *events = &recording->settings->events;
+	struct sample sample = { .time = MAX(thread->time, loop->round_ended + 1),
+				 .address = body->chain.count ? *body->chain.values : 0,
+				 .pid = thread->pid,
+				 .tid = thread->tid,
+				 .event = events->count - 1,
+				 .in_kernel = body->chain.count };
+	const struct process *process =
+		processes_take_sample(&recording->tracker.processes, &sample);
+
+	if ((recording->target.kind == TARGET_THREADS &&
+	     !pids_has(&recording->target.threads, (pid_t)sample.tid)) ||
+	    sample.pid == loop->own_pid)
+		return;
+	codec_encode_wait(&events->events[sample.event], &sample, body, &loop->wait);
+	sample.record = (const void *)loop->wait.data;
+	readers_add_sample(recording->readers, &sample, space ?: process ? &process->space : NULL);
 }
 
 static void take_record(void *context, const struct perf_event_header *record)
 {
 	struct loop *loop = context;
+	struct recording *recording = loop->recording;
+	bool is_switch =
+		record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
 
-	readers_take_record(loop->recording->readers, loop->merge.current, record);
+	if (is_switch && recording->waits.is_enabled && !recording->waits.hooks)
+		switches_add_record(&recording->waits.switches, &recording->codec, record);
+	if (!is_switch || recording->settings->sampling.switch_events)
+		readers_take_record(recording->readers, loop->merge.current, record);
 }
 
 /* Passes the events and samples up to the cut through the model. */
@@ -160,12 +198,15 @@ static void run_round(struct loop *loop, bool is_last)
 
 	loop->cut = clock_now();
 	drain(loop, is_last);
+
+	bool has_sleepers = waits_advance(&recording->waits, loop->drained, is_last);
+
 	move_samples(loop, is_last);
 	make_up_for_losses(loop, is_last);
 	reconciler_adopt(&recording->reconciler, recording->has_proc);
 	if (recording->has_proc)
 		resync_forget_unmapped(tracker);
-	loop->due = take_answers(recording, loop->drained);
+	loop->due = take_answers(recording, loop->drained) * !has_sleepers;
 }
 
 static void show_status(const struct loop *loop)
@@ -218,6 +259,9 @@ static void rotate_if_due(struct loop *loop)
 		loop->next_rotation += rotation->interval;
 	if (!loop->rotation_asked || writer_is_full(recording->writer))
 		return;
+	/* Again and again, that could put a rotation off for ever. */
+	if (!TAKE(loop->has_cut_waits, true))
+		waits_advance(&recording->waits, loop->drained, true);
 	readers_move(recording->readers, 0);
 	if (!settle(recording, clock_now() + ROTATION_WAIT)) {
 		loop->due = 0;
@@ -227,38 +271,7 @@ static void rotate_if_due(struct loop *loop)
 	tracker_replay(&recording->tracker, TIME_BEFORE);
 	writer_begin_body(recording->writer);
 	log_info("wrote %s", writer_totals(recording->writer).path);
-	loop->rotation_asked = false;
-}
-
-static void enable_events(struct recording *recording, const char *name, bool enable)
-{
-	const struct event_list *events = &recording->settings->events;
-	size_t index = 0;
-
-	while (*name && index < events->count && strcmp(events->events[index].name, name))
-		index++;
-	if (index == events->count) {
-		log_warning("--control: there is no event %s", name);
-	} else if (recording->sampler) {
-		sampler_enable(recording->sampler, *name ? index : ALL_EVENTS, enable);
-		log_info("%s %s", *name ? name : "events", enable ? "enabled" : "disabled");
-	}
-}
-
-static void obey_control(struct recording *recording)
-{
-	const struct event_list *events = &recording->settings->events;
-	struct control_command command;
-
-	while (control_next(&recording->control, &command)) {
-		if (command.verb == CONTROL_ENABLE || command.verb == CONTROL_DISABLE)
-			enable_events(recording, command.argument, command.verb == CONTROL_ENABLE);
-		if (command.verb == CONTROL_STOP)
-			recording->ending = ENDED_BY_CONTROL;
-		for (size_t i = 0; command.verb == CONTROL_EVLIST && i < events->count; i++)
-			log_error("%s", events->events[i].name);
-		control_ack(&recording->control);
-	}
+	loop->rotation_asked = loop->has_cut_waits = false;
 }
 
 /* Returns when the next one is due. */
@@ -373,6 +386,8 @@ void loop_run(struct recording *recording)
 				     .take_record = take_record };
 	if (recording->sampler)
 		loop.merge.rings = sampler_rings(recording->sampler, &loop.merge.ring_count);
+	loop.own_pid = getpid();
+	recording->waits.sink = (struct wait_sink){ take_wait, &loop };
 	writer_begin_body(recording->writer);
 	while (!recording->ending) {
 		run_round(&loop, false);
@@ -392,5 +407,6 @@ void loop_run(struct recording *recording)
 			loop.due = take_answers(recording, loop.drained);
 	}
 	stop(&loop);
+	buffer_free(&loop.wait);
 	merge_free(&loop.merge);
 }

@@ -211,6 +211,16 @@ void readers_take_sample(struct readers *readers, size_t ring, const struct samp
 	add_bytes(readers, ring, sample->record->size, space);
 }
 
+void readers_add_sample(struct readers *readers, const struct sample *sample,
+			const struct address_space *space)
+{
+	if (!stream_admit_sample(writer_stream(readers->settings.writer, 0), sample->time))
+		return;
+	readers->samples[sample->event]++;
+	deferred_add(readers->settings.deferred, sample->record,
+		     space ?: &(struct address_space){ 0 });
+}
+
 void readers_take_record(struct readers *readers, size_t ring,
 			 const struct perf_event_header *record)
 {

@@ -34,6 +34,10 @@ void readers_take_sample(struct readers *readers, size_t ring, const struct samp
 void readers_take_record(struct readers *readers, size_t ring,
 			 const struct perf_event_header *record);
 
+/* Writes a sample that is in no ring. */
+void readers_add_sample(struct readers *readers, const struct sample *sample,
+			const struct address_space *space);
+
 /*
  * Has what was taken moved, and its room in the rings freed. Small batches find the CPU's caches
  * cold, so all of it waits until one ring has `least` bytes.

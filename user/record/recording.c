@@ -13,12 +13,11 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "capture/attach.h"
-#include "capture/kernel.h"
 #include "capture/snapshot.h"
+#include "record/first_state.h"
+#include "record/summary_file.h"
 #include "store/layout.h"
 #include "target/descriptors.h"
-#include "track/resync.h"
-#include "track/sharing.h"
 
 static char *absolute(const char *path)
 {
@@ -77,8 +76,8 @@ static struct error *start_processes(struct recording *recording)
 			&(struct child_settings){ settings->command, &signals, settings->run_as,
 						  destination_is_stdout(settings->output) }));
 	raise_descriptor_limit();
-	TRY(target_open(&recording->target, &settings->target, settings->events.count,
-			recording->child.pid));
+	TRY(target_open(&recording->target, &settings->target,
+			settings->events.count - settings->sampling.off_cpu, recording->child.pid));
 	if (settings->threads)
 		TRY(thread_plan(settings->threads, &recording->target.sampled, &recording->plan));
 	if (settings->control)
@@ -103,10 +102,18 @@ static struct error *start_sampler(struct recording *recording, int filter_fd)
 	if (settings->no_samples)
 		return NULL;
 	TRY(attach(&recording->target, &settings->events, false, &sampler, &recording->sampler));
+	if (settings->sampling.off_cpu)
+		TRY(waits_connect(&recording->waits, recording->sampler, &settings->events));
 	recording->filtered = sampler.filter_fd >= 0;
 	recording->reconciler.events_follow_tasks =
 		!recording->filtered && recording->target.kind < TARGET_CGROUPS;
 	return NULL;
+}
+
+static bool needs_data_mappings(const struct record_settings *settings)
+{
+	return event_list_has_dumps(&settings->events, DUMPS_WRITTEN) ||
+	       settings->sampling.fields & PERF_SAMPLE_ADDR;
 }
 
 static void *start_source(void *context)
@@ -114,7 +121,7 @@ static void *start_source(void *context)
 	struct recording *recording = context;
 	const struct record_settings *settings = recording->settings;
 	struct source_settings source = { settings->source, recording->resolver,
-					  event_list_has_dumps(&settings->events, DUMPS_WRITTEN),
+					  needs_data_mappings(settings),
 					  recording->stores[STORE_CACHE] || settings->bundle ||
 						  recording->rule_client,
 					  recording->rings.sideband };
@@ -130,6 +137,15 @@ static void *start_source(void *context)
 	return NULL;
 }
 
+static void prepare_waits(struct recording *recording)
+{
+	struct record_settings *settings = recording->settings;
+
+	if (settings->sampling.off_cpu && !TAKE(recording->waits.target, &recording->target))
+		waits_prepare(&recording->waits, source_hooks(recording->source),
+			      settings->exact_waits, &settings->events);
+}
+
 /*
  * Loading BPF takes the CPU, and the machine's first per-task event waits for an RCU grace period,
  * so the two go side by side; unless the events may need BPF's filter.
@@ -140,8 +156,9 @@ static struct error *open_events(struct recording *recording)
 	void *source_error;
 
 	ring_sizes_fit_dumps(&recording->rings, &recording->settings->events);
-	if (recording->target.kind == TARGET_PROCESSES) {
+	if (recording->target.kind == TARGET_PROCESSES || recording->settings->sampling.off_cpu) {
 		TRY(start_source(recording));
+		prepare_waits(recording);
 		return start_sampler(recording, source_filter_fd(recording->source));
 	}
 	TRY(thread_start(&loader, start_source, recording));
@@ -202,40 +219,10 @@ static struct error *start_writer(struct recording *recording)
 			.binaries_stored = recording->stores[STORE_CACHE] || settings->bundle },
 		&recording->writer));
 	tracker_init(&recording->tracker, recording->writer, recording->resolver,
-		     event_list_has_dumps(&settings->events, DUMPS_WRITTEN));
+		     needs_data_mappings(settings));
 	recording->tracker.hides_ids = settings->no_ids;
 	recording->reconciler.tracker = &recording->tracker;
 	recording->reconciler.processes_move_in = recording->target.kind == TARGET_CGROUPS;
-	return NULL;
-}
-
-static bool is_same_place(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !strcmp(a, b) || (destination_is_stdout(a) && destination_is_stdout(b)) ||
-	       (!stat(a, &first) && !stat(b, &second) && same_inode(&first, &second));
-}
-
-static struct error *open_summary(struct recording *recording)
-{
-	const struct record_settings *settings = recording->settings;
-	ACT_AS(settings->run_as);
-
-	if (!settings->summary)
-		return NULL;
-	recording->summary_fd =
-		strcmp(settings->summary, "-")
-			? open(settings->summary, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)
-			: fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (recording->summary_fd < 0)
-		return error_errno(errno, "--summary: cannot create %s", settings->summary);
-	/* Asked once the file exists, and before it is emptied: it may be an earlier recording. */
-	if (is_same_place(settings->summary, settings->output))
-		return error_new("--summary and -o both name %s; change one", settings->summary);
-	if (!destination_is_stdout(settings->summary) && ftruncate(recording->summary_fd, 0) &&
-	    errno != EINVAL)
-		return error_errno(errno, "--summary: cannot empty %s", settings->summary);
 	return NULL;
 }
 
@@ -246,10 +233,11 @@ static struct error *start_output(struct recording *recording)
 
 	if (path && destination_is_pipe(path)) {
 		MORTAL_IF(true);
-		TRY(open_summary(recording));
+		TRY(open_summary(recording->settings, &recording->summary_fd));
 	}
 	TRY(start_writer(recording));
-	return recording->summary_fd < 0 ? open_summary(recording) : NULL;
+	return recording->summary_fd < 0 ? open_summary(recording->settings, &recording->summary_fd)
+					 : NULL;
 }
 
 static struct error *start_watching(struct recording *recording)
@@ -281,57 +269,6 @@ static struct error *start_watching(struct recording *recording)
 	return readers_create(&readers, &recording->readers);
 }
 
-static void note_lowest(void *context, const struct task_event *event)
-{
-	uint64_t *lowest = context;
-
-	*lowest = MIN(*lowest, event->mapping.start);
-}
-
-static void describe_kernel(struct recording *recording)
-{
-	const struct event_list *events = &recording->settings->events;
-	const struct task_sink sink = { tracker_take, &recording->tracker };
-	uint64_t first_hook = UINT64_MAX;
-	bool samples_kernel = false;
-
-	for (size_t i = 0; i < events->count; i++)
-		samples_kernel |= !events->events[i].attr.exclude_kernel;
-	if (!samples_kernel)
-		return;
-	source_describe(recording->source, &(struct task_sink){ note_lowest, &first_hook });
-	recording->kernel_hidden = !kernel_snapshot(&sink, first_hook);
-	source_describe(recording->source, &sink);
-}
-
-/* The source is live and sampling is not, so there is no gap, and no sample comes too early. */
-static struct error *describe_targets(struct recording *recording)
-{
-	AUTO_PIDS struct pids running = { 0 };
-	struct error *no_proc = proc_check();
-	pid_t command = recording->child.pid;
-
-	recording->has_proc = !no_proc;
-	error_destroy(no_proc);
-	describe_kernel(recording);
-	if (recording->target.kind == TARGET_COMMAND)
-		tracker_take(&recording->tracker,
-			     &(struct task_event){ TASK_RENAME, command, command,
-						   .comm = "bidrec-exec" });
-	target_list_processes(&recording->target, &running);
-	for (size_t i = 0; i < running.count; i++) {
-		int result = resync_process(&recording->tracker, running.values[i], TIME_BEFORE);
-
-		if (result == -EACCES && target_was_chosen(&recording->target, running.values[i]))
-			return error_remedy(error_errno(-result, "cannot read /proc/%d/maps",
-							running.values[i]),
-					    "use sudo, or CAP_SYS_PTRACE");
-	}
-	for (size_t i = 0; i < running.count; i++)
-		sharing_discover(&recording->tracker.processes, running.values[i]);
-	return NULL;
-}
-
 struct error *recording_start(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
@@ -344,6 +281,8 @@ struct error *recording_start(struct recording *recording)
 	if (recording->sampler && !settings->starts_disabled &&
 	    recording->target.kind != TARGET_COMMAND)
 		sampler_enable(recording->sampler, ALL_EVENTS, true);
+	if (settings->sampling.off_cpu && !settings->starts_disabled)
+		waits_enable(&recording->waits, true);
 	recording->started = recording->reconciler.started = clock_now();
 	if (recording->child.pid) {
 		let_go_of_inherited();
@@ -362,6 +301,7 @@ void recording_free(struct recording *recording)
 	if (recording->tracker.waiting)
 		client_give_up(resolver_client(recording->resolver));
 	tracker_settle(&recording->tracker, NEVER);
+	waits_free(&recording->waits);
 	deferred_destroy(recording->deferred);
 	tracker_free(&recording->tracker);
 	/* A thread may still be writing. */
@@ -400,6 +340,17 @@ struct error *recording_open_events(struct recording *recording)
 {
 	TRY(start_processes(recording));
 	return start_events(recording);
+}
+
+void recording_enable(struct recording *recording, size_t event, bool enable)
+{
+	const struct event_list *events = &recording->settings->events;
+
+	if (recording->sampler)
+		sampler_enable(recording->sampler, event, enable);
+	if (event == ALL_EVENTS ? recording->settings->sampling.off_cpu
+				: events->events[event].times_waits)
+		waits_enable(&recording->waits, enable);
 }
 
 uint64_t recording_samples(const struct recording *recording)

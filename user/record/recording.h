@@ -9,6 +9,7 @@
 #include "record/readers.h"
 #include "record/ring_sizes.h"
 #include "record/settings.h"
+#include "record/waits.h"
 #include "target/child.h"
 #include "track/reconciler.h"
 
@@ -41,6 +42,7 @@ struct recording {
 	struct rule_client *rule_client; /* these two only if stacks are unwound */
 	struct deferred *deferred;
 	struct readers *readers;
+	struct waits waits; /* only with --off-cpu */
 	struct hot_code hot_code;
 	struct tracker tracker;
 	struct reconciler reconciler;
@@ -69,5 +71,8 @@ MUST_CHECK struct error *recording_open_events(struct recording *recording);
 
 /* The same, and then opens the output, describes the targets and lets the command run. */
 MUST_CHECK struct error *recording_start(struct recording *recording);
+
+/* Switches one event, or ALL_EVENTS. */
+void recording_enable(struct recording *recording, size_t event, bool enable);
 
 uint64_t recording_samples(const struct recording *recording);

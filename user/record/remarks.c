@@ -34,14 +34,32 @@ static void remark_on_waiting(const struct recording *recording)
 
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK &&
 	    recording->target.kind < TARGET_CGROUPS && !settings->starts_disabled &&
-	    !settings->control && !settings->off_cpu && mostly_waited(cpu_time, duration))
+	    !settings->control && !settings->sampling.off_cpu && mostly_waited(cpu_time, duration))
 		log_warning("the target mostly waited, with %.2f s on a CPU in %.2f "
 			    "s; " REMEDY_FOR_WAITING,
 			    cpu_time / SECOND, duration / SECOND);
 }
 
+static void remark_on_waits(const struct recording *recording)
+{
+	const struct event_list *events = &recording->settings->events;
+
+	if (!recording->waits.why_no_hooks)
+		return;
+	if (events->events[events->count - 1].attr.exclude_kernel)
+		log_warning("waits have their lengths and no stacks: %s, and the kernel may not be "
+			    "sampled; use sudo",
+			    recording->waits.why_no_hooks);
+	else
+		log_warning(
+			"waits cost a stack dump at each switch, have none if they began before "
+			"the recording, and count as blocked until they run: %s; see bidrec doctor",
+			recording->waits.why_no_hooks);
+}
+
 void print_remarks(const struct recording *recording)
 {
+	remark_on_waits(recording);
 	remark_on_code(recording);
 	remark_on_waiting(recording);
 }

@@ -24,8 +24,10 @@ struct record_settings {
 	struct event_list events;
 	struct sampling sampling;
 	bool wants_stacks; /* -g, whose kind perf's configuration may choose */
-	bool no_samples, off_cpu;
-	size_t ring_size; /* 0: the default */
+	bool no_samples;
+	size_t last_events;   /* the index of the first that the last -e gave */
+	uint64_t exact_waits; /* --off-cpu-thresh */
+	size_t ring_size;     /* 0: the default */
 
 	bool starts_disabled;
 	uint64_t *toggles; /* times after the start at which sampling goes on, off, on...; APPEND */

@@ -128,6 +128,7 @@ static void fetch_debug_file(struct finder *finder, const struct build_id *id,
 struct symbol_files finder_open(struct finder *finder, const struct module *module,
 				bool wants_debug)
 {
+	LOCKED(&finder->mutex);
 	const struct binary *binary = &module->binary;
 	const struct build_id *id = &binary->id;
 	struct symbol_files files = NO_SYMBOL_FILES;

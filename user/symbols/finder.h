@@ -2,14 +2,16 @@
 /* Finds the files that have a module's names, and takes none that does not match. */
 #pragma once
 
+#include "base/thread.h"
 #include "base/words.h"
 #include "store/entry.h"
 #include "symbols/module.h"
 
 struct finder {
-	struct words stores;  /* in the order of searching */
-	bool is_same_machine; /* as the recording's; so paths and pids mean something here */
-	uint64_t recorded;    /* a time of day by which the recording had ended */
+	struct words stores;   /* in the order of searching */
+	bool is_same_machine;  /* as the recording's; so paths and pids mean something here */
+	uint64_t recorded;     /* a time of day by which the recording had ended */
+	pthread_mutex_t mutex; /* for the rest */
 	struct index *index;
 	struct store_state no_store;
 	struct debuginfod *debuginfod;

@@ -129,6 +129,8 @@ static bool name_from_table(const struct symbol_table *table, uint64_t shift, ui
 static bool name_in_kernel(struct naming *naming, const struct module *module,
 			   struct source_place *places, size_t count)
 {
+	LOCKED(&naming->mutex);
+
 	if (naming->kernel && !TAKE(naming->read_kallsyms, true))
 		read_kallsyms(naming);
 	if (module->kind == MODULE_KERNEL)

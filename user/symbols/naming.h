@@ -12,11 +12,12 @@ enum lack {
 	LACKS_FILE,
 };
 
-/* Set the first two members; the rest starts zeroed. */
+/* Set the first three members; the rest starts zeroed. Threads may share it. */
 struct naming {
 	struct finder *finder;
 	enum detail detail;
 	const struct module *kernel; /* or NULL */
+	pthread_mutex_t mutex;	     /* for the rest */
 	struct symbol_table kallsyms;
 	uint64_t kernel_shift;
 	bool read_kallsyms;

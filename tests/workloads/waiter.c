@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* waiter CASE...: waits in known ways, each in a function of its own, and prints how long. */
+#include <pthread.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "spin.h"
+
+#define KEPT __attribute__((noinline))
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+volatile long watched;
+
+DEFINE_HOT(hot_waiter)
+
+static long now(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+KEPT void wait_sleep(void)
+{
+	usleep(600000);
+}
+
+KEPT void *holder(void *barrier)
+{
+	prctl(PR_SET_NAME, "holder");
+	pthread_mutex_lock(&mutex);
+	pthread_barrier_wait(barrier);
+	usleep(400000);
+	pthread_mutex_unlock(&mutex);
+	return NULL;
+}
+
+KEPT void wait_lock(void)
+{
+	pthread_barrier_t barrier;
+	pthread_t thread;
+
+	pthread_barrier_init(&barrier, NULL, 2);
+	CHECK(!pthread_create(&thread, NULL, holder, &barrier));
+	pthread_barrier_wait(&barrier);
+	pthread_mutex_lock(&mutex);
+	pthread_mutex_unlock(&mutex);
+	pthread_join(thread, NULL);
+}
+
+KEPT void wait_often(void)
+{
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (int i = 0; i < 2000; i++)
+		usleep(50);
+}
+
+KEPT void wait_forever(void)
+{
+	pthread_mutex_lock(&mutex);
+	puts("ready");
+	fflush(stdout);
+	pthread_mutex_lock(&mutex);
+}
+
+KEPT void wait_never(void)
+{
+	spin(hot_waiter, 200);
+}
+
+KEPT void wait_writing(void)
+{
+	for (int i = 0; i < 100; i++)
+		watched = i;
+}
+
+/* Two processes that wake each other, 200,000 times in all. */
+KEPT void wait_pingpong(void)
+{
+	int there[2], back[2];
+	char byte = 0;
+
+	CHECK(!pipe(there) && !pipe(back));
+
+	pid_t child = fork();
+
+	for (int i = 0; i < 100000; i++) {
+		if (child)
+			CHECK(write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1);
+		else
+			CHECK(read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1);
+	}
+	if (!child)
+		_exit(0);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} cases[] = { { "sleep", wait_sleep },	    { "lock", wait_lock },
+		      { "often", wait_often },	    { "forever", wait_forever },
+		      { "never", wait_never },	    { "writing", wait_writing },
+		      { "pingpong", wait_pingpong } };
+
+	for (int i = 1; i < argc; i++) {
+		long wall = now(CLOCK_MONOTONIC);
+
+		for (size_t j = 0; j < sizeof(cases) / sizeof(*cases); j++) {
+			if (!strcmp(argv[i], cases[j].name))
+				cases[j].run();
+		}
+		printf("wait_%s %ld\n", argv[i], now(CLOCK_MONOTONIC) - wall);
+	}
+	return 0;
+}

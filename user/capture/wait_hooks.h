@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The BPF programs that time the targets' waits. */
+#pragma once
+
+#include "capture/hooks.h"
+#include "wait_record.h"
+
+struct wait_hooks;
+
+/* They follow the targets of `hooks`, and time nothing yet. */
+MUST_CHECK struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
+					   struct wait_hooks **waits);
+void wait_hooks_destroy(struct wait_hooks *waits);
+
+/* Has a CPU's waits sent to a BPF_OUTPUT event. */
+MUST_CHECK struct error *wait_hooks_connect(struct wait_hooks *waits, int cpu, int event_fd);
+
+/* Waits count from now on, also those of these processes that have begun already. */
+void wait_hooks_enable(struct wait_hooks *waits, const struct pids *running);
+void wait_hooks_disable(struct wait_hooks *waits);
+
+/*
+ * Returns a descriptor to read a struct sleeper_record from for each thread that has waited at
+ * least so long, or -1. Their waits start afresh.
+ */
+int wait_hooks_list_sleepers(struct wait_hooks *waits, uint64_t least);

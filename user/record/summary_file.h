@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The file of --summary. */
+#pragma once
+
+#include "record/settings.h"
+
+/* Creates or empties it, if there is to be one. */
+MUST_CHECK struct error *open_summary(const struct record_settings *settings, int *fd);
