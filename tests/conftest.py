@@ -14,7 +14,8 @@ import harness
 def pytest_collection_modifyitems(config, items):
     left_out = {"host" if harness.IN_GUEST else "guest": True,
                 "bpf": harness.SOURCE == "sideband", "plain": harness.SANITIZED,
-                "peers": len(harness.READERS) == 1}
+                "peers": len(harness.READERS) == 1,
+                "runtimes": not os.environ.get("BIDREC_TEST_RUNTIMES")}
 
     def belongs(item):
         return not any(left_out.get(marker.name) for marker in item.iter_markers())

@@ -63,7 +63,7 @@ def test_a_jit_map_of_roots(record_for_nobody):
         record_for_nobody("-p", target.pid, "sleep", "0.5")
     finally:
         Path(f"/tmp/perf-{target.pid}.map").unlink()
-    assert not list(Path("bundle").glob("*.map")) and f"/tmp/perf-{target.pid}.map" in left_out()
+    assert not Path("bundle/jit").exists() and f"/tmp/perf-{target.pid}.map" in left_out()
 
 
 @pytest.mark.plain

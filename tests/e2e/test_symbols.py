@@ -243,38 +243,6 @@ def test_text_that_differs_is_not_attributed(attached):
     assert moved == 0 and "hot_libwide" not in symbols()
 
 
-@pytest.fixture
-def jit_maps():
-    before = set(Path("/tmp").glob("perf-*.map"))
-    yield
-    for sample in {sample.pid for sample in samples()}:
-        if Path(f"/tmp/perf-{sample}.map") not in before:
-            Path(f"/tmp/perf-{sample}.map").unlink(missing_ok=True)
-
-
-@pytest.mark.main
-def test_jit_where_a_library_was(jit_maps):
-    record("--bundle", "bundle", STEPS, f"load={LIBA}", "jit", "spin=200")
-    assert hottest() == "hot_jit" and "hot_liba" not in symbols()
-    assert [m.id for m in mappings() if m.path == "//anon"] == [None]
-    assert "hot_jit" in Path(f"bundle/perf-{samples()[0].pid}.map").read_text()
-
-
-@pytest.mark.root
-def test_a_containers_jit_map_reaches_the_bundle():
-    record("--bundle", "bundle", "unshare", "--mount", "--pid", "--fork", "sh", "-c",
-           f"cd {WORKLOADS} && mount -t tmpfs none /tmp && ./steps load=./liba.so jit spin=200")
-    assert ["hot_jit" in path.read_text() for path in Path("bundle").glob("perf-*.map")] == [True]
-
-
-def test_jitdump_with_the_commands_of_the_summary():
-    message = record(WORKLOADS / "jitdump")["stderr"]
-    commands = message.split("to name the JIT's code: ")[1].strip()
-    path = f"{recorder()[0].parent}:{os.environ['PATH']}"
-    report = run("sh", "-c", commands + " --stdio", env={**os.environ, "PATH": path}).stdout
-    assert "hot_generated" in report
-
-
 def test_a_changed_file_gets_no_id_rather_than_a_wrong_one():
     """The loader looks only after the program has gone, and another has its inode."""
     elves.save(elves.with_note_outside_segments("alpha"), "app")

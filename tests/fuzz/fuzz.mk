@@ -14,6 +14,6 @@ $(FUZZ_PROGRAMS): %: %.o $(O)/libbidrec.a
 fuzz-programs: $(FUZZ_PROGRAMS)
 
 fuzz:
-	$(Q)$(SUBMAKE) all
+	$(Q)$(SUBMAKE) all workloads
 	$(Q)$(SUBMAKE) O=$(O)/fuzz CC=$(CLANG) SANITIZE=address,undefined,fuzzer-no-link fuzz-programs
 	$(Q)tests/fuzz/run $(O) $(FUZZ_SECONDS) $(FUZZERS)

@@ -123,8 +123,9 @@ void client_wait(const struct client *client, uint64_t deadline)
 
 static bool transmit(const struct client *client, const struct request *request)
 {
-	return send(client->agent.socket, request, sizeof(*request) + strlen(request->path) + 1,
-		    MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+	return send_message(client->agent.socket, request,
+			    sizeof(*request) + strlen(request->path) + 1, MSG_DONTWAIT,
+			    request->operation == OP_NAME_JIT ? request->fd : -1) > 0;
 }
 
 static void send_waiting(struct client *client)

@@ -31,8 +31,3 @@ struct keep_result keep_file(const struct stores *stores, const struct request *
 
 /* The kernel's symbols, or the vdso. */
 struct keep_result keep_system(const struct stores *stores, const struct request *request);
-
-/* A JIT writes its map until it ends, and by then its mount namespace may have no other way in. */
-struct staged keep_prepare_jit_map(const struct request *request);
-struct keep_result keep_jit_map(const struct stores *stores, const struct request *request,
-				const struct staged *staged);

@@ -85,13 +85,12 @@ static void note_omissions(const struct lookup *lookup, enum store_role role,
 	uint64_t key = lookup->binary.id.size
 			       ? hash_bytes(0, &lookup->binary.id, sizeof(lookup->binary.id))
 			       : hash_bytes(0, lookup->binary.path, strlen(lookup->binary.path));
-	bool is_map = lookup->request->subject == SUBJECT_JIT_MAP;
 
-	if (!fills(lookup->all, role) || (is_map && !*debug_path))
+	if (!fills(lookup->all, role))
 		return;
 	omissions_note(omissions, key, lookup->binary.path, true, omitted.binary);
-	omissions_note(omissions, is_map ? lookup->request->token : ~key,
-		       *debug_path ? debug_path : lookup->binary.path, false, omitted.debug);
+	omissions_note(omissions, ~key, *debug_path ? debug_path : lookup->binary.path, false,
+		       omitted.debug);
 }
 
 static void take_kept(struct call *call, const struct reply *reply)
@@ -142,7 +141,7 @@ static void keep(struct binary *binary)
 	lookup->kept = true;
 	if (!lookup->runs || !fills_any(lookup->all) || is_kept_already(lookup))
 		return;
-	if (lookup->binary.id.size || lookup->request->subject == SUBJECT_JIT_MAP) {
+	if (lookup->binary.id.size) {
 		lookup->staged = false;
 		ask(lookup, OP_KEEP, take_kept);
 	} else if (lookup->binary.outcome != OUTCOME_NOT_ELF && !lookup->not_elf) {
@@ -195,8 +194,7 @@ static void take_identity(struct call *call, const struct reply *reply)
 	lookup->was_found = reply->was_found;
 	if (lookup->file_hash)
 		count_finding(lookup, reply->is_at_path);
-	lookup->staged =
-		request->stage && (lookup->binary.id.size || request->subject == SUBJECT_JIT_MAP);
+	lookup->staged = request->stage && lookup->binary.id.size;
 	request->own_id = reply->base ? request->own_id : reply->own_id;
 	request->sketch = reply->sketch.head ? reply->sketch : request->sketch;
 	for (int role = 0; role < STORE_ROLES; role++)
@@ -254,11 +252,6 @@ uint64_t lookups_advance(struct lookups *all, uint64_t drained)
 	return all->unconfirmed ? 0 : MIN(due, client_deadline(all->client));
 }
 
-static uint64_t time_of_day(uint64_t time)
-{
-	return clock_read(CLOCK_REALTIME) - (time == TIME_BEFORE ? 0 : clock_now() - time);
-}
-
 struct lookup *lookup_create(struct lookups *all, enum subject subject,
 			     const struct task_event *event, bool runs, size_t key_size)
 {
@@ -270,7 +263,7 @@ struct lookup *lookup_create(struct lookups *all, enum subject subject,
 	request->subject = subject;
 	request->pid = event->pid;
 	request->tid = event->tid;
-	request->time = time_of_day(event->time);
+	request->time = clock_time_of_day(event->time);
 	request->mapped = (struct range){ mapping->start, mapping->end, mapping->offset };
 	request->file = mapping->file;
 	request->sketch = mapping->sketch;
@@ -313,20 +306,6 @@ void lookup_start(struct lookup *lookup, bool delays)
 	} else if (is_users_file) {
 		ask(lookup, OP_IDENTIFY, take_identity);
 	}
-}
-
-struct binary *lookup_jit_map(struct lookups *all, uint32_t pid)
-{
-	const struct task_event event = { .pid = pid, .mapping.path = "" };
-
-	if (!fills(all, STORE_BUNDLE))
-		return NULL;
-
-	struct lookup *map = lookup_create(all, SUBJECT_JIT_MAP, &event, true, 0);
-
-	map->binary.outcome = OUTCOME_PENDING;
-	ask(map, OP_IDENTIFY, take_identity);
-	return &map->binary;
 }
 
 static void take_match(struct call *call, const struct reply *reply)

@@ -63,9 +63,8 @@ void lookup_start(struct lookup *lookup, bool delays);
 /* Whether one lookup of a file whose version is unknown may serve several processes. */
 bool lookups_are_shared(struct lookups *all, uint64_t file_hash);
 
-/* See resolver_advance() and resolver_get_jit_map(). */
+/* See resolver_advance(). */
 uint64_t lookups_advance(struct lookups *all, uint64_t drained);
-struct binary *lookup_jit_map(struct lookups *all, uint32_t pid);
 
 /* Asks whether the memory that `event` maps holds the text of `binary`, last mapped as `loaded`. */
 void binary_compare(struct binary *binary, const struct range *loaded,

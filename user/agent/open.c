@@ -199,7 +199,9 @@ static int try_open(const struct request *request, const char *path,
 
 	if (fd < 0)
 		return fd;
-	return file_adopt(file, fd) && file->status.st_size ? 0 : -ENOENT;
+	return file_adopt(file, fd) && (file->status.st_size || request->operation == OP_WATCH_JIT)
+		       ? 0
+		       : -ENOENT;
 }
 
 /* The process's user, or if it has ended, the one that a FUSE mount names. */

@@ -9,11 +9,14 @@
 #include "store/entry.h"
 
 enum operation {
-	OP_IDENTIFY, /* find the file, and say which id it is to be recorded under */
-	OP_KEEP,     /* put it into the stores */
-	OP_COMPARE,  /* is this memory a copy of its text? */
-	OP_CFI,	     /* give a copy of its CFI */
-	OP_RELEASE,  /* it will not be needed; there is no reply */
+	OP_IDENTIFY,   /* find the file, and say which id it is to be recorded under */
+	OP_KEEP,       /* put it into the stores */
+	OP_COMPARE,    /* is this memory a copy of its text? */
+	OP_CFI,	       /* give a copy of its CFI */
+	OP_NAME_JIT,   /* see struct jit_question, which comes in a file */
+	OP_WATCH_JIT,  /* see jit_files_watch() */
+	OP_FORGET_JIT, /* this one has no reply */
+	OP_RELEASE,    /* it will not be needed; there is no reply */
 };
 
 enum subject {
@@ -21,7 +24,6 @@ enum subject {
 	SUBJECT_KERNEL,
 	SUBJECT_VDSO,
 	SUBJECT_OTHER_VDSO, /* of a 32-bit process */
-	SUBJECT_JIT_MAP,    /* of `pid` */
 };
 
 struct request {
@@ -37,6 +39,8 @@ struct request {
 	struct build_id own_id; /* the file's, if it is known */
 	struct build_id id;	/* for OP_KEEP: the one that it is recorded under */
 	uint64_t cfi_key;	/* for OP_CFI */
+	uint64_t jit;		/* stands for one life of the process */
+	int fd;			/* for OP_NAME_JIT */
 	bool executable, shared;
 	bool unwinds;	  /* its CFI may be needed */
 	bool may_be_idle; /* and is not worth copying in advance */
@@ -70,6 +74,10 @@ struct reply {
 /* Requests are served file system by file system, so that a dead one holds up no other. */
 static inline uint32_t request_queue(const struct request *request)
 {
+	const uint32_t for_jits = UINT32_MAX;
+
+	if (request->jit)
+		return for_jits;
 	return request->unreachable ? 0 : request->file.device;
 }
 

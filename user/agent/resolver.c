@@ -198,9 +198,20 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 	return get(resolver, SUBJECT_VDSO, &vdso, runs);
 }
 
-struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid)
+uint64_t resolver_new_token(struct resolver *resolver)
 {
-	return lookup_jit_map(&resolver->lookups, pid);
+	return ++resolver->lookups.last_token;
+}
+
+void resolver_note_omissions(struct resolver *resolver, const char *path,
+			     const struct entry_omissions *omitted)
+{
+	for (int role = 0; role < STORE_ROLES; role++) {
+		if (omitted[role].binary || omitted[role].debug)
+			omissions_note(&resolver->lookups.omissions[role],
+				       hash_bytes(0, path, strlen(path)), path, false,
+				       omitted[role].binary ?: omitted[role].debug);
+	}
 }
 
 void resolver_tidy(struct resolver *resolver)

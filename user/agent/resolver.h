@@ -19,14 +19,16 @@ struct client *resolver_client(struct resolver *resolver);
  */
 struct binary *resolver_get(struct resolver *resolver, const struct task_event *event, bool runs);
 
-/* Stands for the map file of a process's JIT; NULL if there is no bundle to keep it in. */
-struct binary *resolver_get_jit_map(struct resolver *resolver, uint32_t pid);
-
 /*
  * Takes in the agent's answers. Every mapping up to `drained` has been passed to resolver_get().
  * Returns when it should be called again, or NEVER.
  */
 uint64_t resolver_advance(struct resolver *resolver, uint64_t drained);
+
+/* For others who call the agent: a request's token, and what each store did not get of a file. */
+uint64_t resolver_new_token(struct resolver *resolver);
+void resolver_note_omissions(struct resolver *resolver, const char *path,
+			     const struct entry_omissions *omitted);
 
 /* Forgets binaries that have long been out of use. */
 void resolver_tidy(struct resolver *resolver);

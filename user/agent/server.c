@@ -8,6 +8,7 @@
 
 #include "agent/cfi_copies.h"
 #include "agent/identify.h"
+#include "agent/jit_names.h"
 #include "agent/moved_text.h"
 #include "agent/same_file.h"
 #include "agent/workqueue.h"
@@ -35,6 +36,7 @@ struct agent {
 	struct workqueue *workqueue;
 	struct staging *staging;
 	struct cfi_copies *cfi_copies;
+	struct jit_files *jit_files;
 };
 
 struct task {
@@ -51,6 +53,7 @@ static void free_task(struct task *task)
 {
 	if (task->located)
 		located_close(task->located);
+	close_fd(&task->request->fd);
 	free(task->located);
 	free(task->request);
 	free(task);
@@ -139,12 +142,21 @@ static bool give_cfi(struct task *task)
 	return false;
 }
 
-static bool find_jit_folder(struct task *task)
+static bool serve_jit(struct task *task)
 {
-	struct staged staged = keep_prepare_jit_map(task->request);
+	struct agent *agent = task->agent;
+	struct request *request = task->request;
+	struct reply reply = { 0 };
 
-	staging_put(task->agent->staging, task->request->token, &staged);
-	answer(task, &(struct reply){ .outcome = OUTCOME_NOT_ELF }, "");
+	if (request->operation == OP_FORGET_JIT) {
+		jit_files_forget(agent->jit_files, request->jit);
+		return false;
+	}
+	if (request->operation == OP_WATCH_JIT)
+		jit_files_watch(agent->jit_files, request);
+	else
+		jit_names_answer(agent->jit_files, &agent->stores, request->fd, &reply);
+	answer(task, &reply, "");
 	return false;
 }
 
@@ -171,9 +183,7 @@ static bool keep(struct task *task)
 
 	if (request->operation == OP_RELEASE)
 		return false;
-	if (request->subject == SUBJECT_JIT_MAP)
-		result = keep_jit_map(stores, request, &staged);
-	else if (request->subject != SUBJECT_FILE)
+	if (request->subject != SUBJECT_FILE)
 		result = keep_system(stores, request);
 	else if (!staged.is_stored)
 		result = keep_file(stores, request, &request->id, &staged.files);
@@ -189,15 +199,15 @@ static bool begin(struct task *task)
 {
 	const struct request *request = task->request;
 
+	if (request->jit)
+		return serve_jit(task);
 	if (request->operation == OP_COMPARE)
 		return compare(task);
 	if (request->operation == OP_CFI)
 		return give_cfi(task);
 	if (request->operation != OP_IDENTIFY)
 		return continue_with(task, keep);
-	if (request->subject == SUBJECT_OTHER_VDSO)
-		return find_vdso(task);
-	return request->subject == SUBJECT_FILE ? find_file(task) : find_jit_folder(task);
+	return request->subject == SUBJECT_FILE ? find_file(task) : find_vdso(task);
 }
 
 static void run_task(struct job *job)
@@ -279,14 +289,19 @@ void agent_run(int socket, const struct agent_settings *settings, struct agent_s
 	struct request *request = must(malloc(MESSAGE_MAX));
 	struct rusage usage;
 	ssize_t size;
+	int fd;
 
 	if (!take_owners_rights(settings->owner))
 		_exit(EXIT_BIDREC_FAILED);
 	watch_mounts();
 	open_stores(&agent, settings);
+	agent.jit_files = jit_files_create();
 	agent.cfi_copies = cfi_copies_create(&agent.stores);
-	while ((size = recv(socket, request, MESSAGE_MAX, 0)) > 0 && request->token)
+	while ((size = receive_message(socket, request, MESSAGE_MAX, 0, &fd)) > 0 &&
+	       request->token) {
+		request->fd = fd;
 		accept_request(&agent, request, size);
+	}
 	/* With no last word, the recorder was killed, and what it asked for is still worth storing.
 	 */
 	if (size <= 0)

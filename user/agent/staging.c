@@ -29,7 +29,6 @@ struct staging {
 void staged_close(struct staged *staged)
 {
 	symbol_files_close(&staged->files);
-	close_fd(&staged->jit_folder);
 }
 
 struct staging *staging_create(void)

@@ -12,11 +12,9 @@ struct staged {
 	struct symbol_files files;
 	bool is_stripped;
 	bool is_stored; /* the stores have all that there is */
-	int jit_folder; /* or -1 */
-	long own_pid;	/* of the JIT, in its own namespace */
 };
 
-#define NOTHING_STAGED ((struct staged){ NO_SYMBOL_FILES, .jit_folder = -1 })
+#define NOTHING_STAGED ((struct staged){ NO_SYMBOL_FILES })
 #define AUTO_STAGED AUTO(staged_close)
 void staged_close(struct staged *staged);
 

@@ -25,6 +25,12 @@ static inline uint64_t clock_read(clockid_t clock)
 /* The kernel's own time, even from inside a time namespace. */
 uint64_t clock_now(void);
 
+/* A past time on the clock of file times. 0 stands for now. */
+static inline uint64_t clock_time_of_day(uint64_t time)
+{
+	return clock_read(CLOCK_REALTIME) - (time ? clock_now() - time : 0);
+}
+
 /* The timeout that makes poll() or epoll_wait() return at a time, which may be NEVER. */
 int clock_timeout(uint64_t deadline);
 

@@ -100,6 +100,7 @@ static const struct option_spec options[] = {
 	{ "no-buildid-cache", 'N', NULL, "store no binaries", SETS(no_store) },
 	{ "buildid-dir", 0, "DIR", "the symbol store (default: ~/.debug)", SETS(store), .compared = FOR_NONE },
 	{ "bundle", 0, "DIR", "also gather all that this recording needs", SETS(bundle), .compared = FOR_NONE },
+	{ "jit", 0, NULL, "have Node.js, Python, Java and .NET name their code", SETS(jit), .compared = FOR_NONE },
 	{ "store-limit", 0, "SIZE", "the most that one run stores (default: 1G)", set_store_limit },
 
 	{ .heading = "Reporting" },
@@ -245,6 +246,9 @@ static struct error *complete(struct record_settings *settings)
 	settings->no_ids &= !settings->ids_anyway;
 	if (settings->no_ids && settings->bundle)
 		return error_new("--bundle needs ids, and -B turns them off; drop one of them");
+	if (settings->jit && !settings->command)
+		return error_new("--jit is for a command; the names of a running runtime are taken "
+				 "anyway, if it writes them");
 	if (settings->rotation.max_files && !settings->rotation.timestamped)
 		return error_new("--switch-max-files needs --switch-output");
 	TRY(choose_events(settings));

@@ -38,7 +38,7 @@ struct cfi {
 	const int32_t (*index)[2]; /* of .eh_frame_hdr: where each function starts, and its entry */
 	uint64_t index_address, index_count;
 	size_t rows_found;
-	bool is_go, has_bare_entry;
+	bool is_go, is_python, has_bare_entry;
 };
 
 static void read_index(struct cfi *cfi, const GElf_Shdr *header)
@@ -75,6 +75,8 @@ static void note_section(struct cfi *cfi, const struct section *section)
 					START_STUBS_SIZE };
 	if (!strcmp(section->name, ".gopclntab"))
 		cfi->is_go = true;
+	else if (!strcmp(section->name, ".PyRuntime"))
+		cfi->is_python = true;
 	else if (header->sh_type == SHT_NOBITS && cfi->stub_count < ARRAY_SIZE(cfi->stubs))
 		cfi->stubs[cfi->stub_count++] = stubs;
 }
@@ -245,5 +247,6 @@ uint64_t cfi_find_rule(struct cfi *cfi, uint64_t offset, uint64_t most, union ru
 	if (!end && (end = find_in(cfi, cfi->debug_frame, address, rule)) && cfi->is_go &&
 	    rule->kind == RULE_CFI)
 		rule->kind = RULE_GO;
+	rule->in_python = cfi->is_python;
 	return end > address ? MIN(end - address, most) : cross_gap(cfi, address, most, rule);
 }

@@ -16,8 +16,9 @@
 
 static const char *const with_contents[] = { ".eh_frame", ".eh_frame_hdr", ".debug_frame",
 					     ".zdebug_frame", NULL };
-static const char *const with_place[] = { ".text",    ".init", ".fini",	     ".plt", ".plt.got",
-					  ".plt.sec", ".iplt", ".gopclntab", NULL };
+static const char *const with_place[] = { ".text",	".init",    ".fini", ".plt",
+					  ".plt.got",	".plt.sec", ".iplt", ".gopclntab",
+					  ".PyRuntime", NULL };
 
 struct part {
 	GElf_Shdr header;

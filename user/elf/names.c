@@ -77,7 +77,7 @@ bool elf_names_are_stripped(const struct elf_names *names)
 	return names->is_stripped;
 }
 
-/* A kernel module has no segments, and its symbols count from the start of its text. */
+/* Offsets are addresses in a kernel module, which has no segments, and in a JIT's empty one. */
 static uint64_t address_of(const struct elf_names *names, uint64_t offset)
 {
 	const struct elf_info *info = &names->info;
@@ -87,7 +87,10 @@ static uint64_t address_of(const struct elf_names *names, uint64_t offset)
 		if (offset - load->offset < load->size)
 			return offset - load->offset + load->address;
 	}
-	return names->binary.header.e_type == ET_REL ? offset : UINT64_MAX;
+	return names->binary.header.e_type == ET_REL ||
+			       (info->load_count == 1 && !info->loads->size)
+		       ? offset
+		       : UINT64_MAX;
 }
 
 void elf_names_find(struct elf_names *names, struct source_place *places, size_t count,

@@ -2,6 +2,7 @@
 #include "model/address_space.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/util.h"
 
@@ -139,6 +140,8 @@ static void add(struct address_space *space, struct region_node *node)
 {
 	space->root = with(space->root, node);
 	space->count++;
+	space->has_generated_code |=
+		node->region.mapping.prot & PROT_EXEC && is_generated_code(&node->region.mapping);
 }
 
 /* Adds the part of a region between two addresses, if there is any. */
@@ -154,13 +157,14 @@ static void add_part(struct address_space *space, struct region part, uint64_t s
 
 struct address_space address_space_snapshot(const struct address_space *space)
 {
-	return (struct address_space){ ref(space->root), space->count };
+	return (struct address_space){ ref(space->root), space->count, space->has_generated_code };
 }
 
 void address_space_free(struct address_space *space)
 {
 	unref(TAKE_PTR(space->root));
 	space->count = 0;
+	space->has_generated_code = false;
 }
 
 void address_space_insert(struct address_space *space, const struct region *region)

@@ -26,6 +26,7 @@ struct region {
 struct address_space {
 	struct region_node *root;
 	size_t count;
+	bool has_generated_code; /* or has had */
 };
 
 struct address_space address_space_snapshot(const struct address_space *space);

@@ -60,6 +60,11 @@ char *build_alias(const char *path, const char *tag)
 	return format("%s (build %s)", path, tag);
 }
 
+char *jit_image_path(uint32_t pid, const struct build_id *id)
+{
+	return format("/jit/jitted-%u-%.12s.so", pid, id_text(id).text);
+}
+
 /* A hash of the file ends in these bytes once in four billion times. */
 static const uint8_t derived_mark[] = { 0xb1, 0xd0, 0xec, 0x01 };
 

@@ -17,6 +17,9 @@ struct build_id id_from_notes(const void *notes, size_t size);
 /* "PATH (build TAG)": the name of a binary that shares its path with another. Newly allocated. */
 char *build_alias(const char *path, const char *tag);
 
+/* The path that stands for a file of names of generated code. Newly allocated. */
+char *jit_image_path(uint32_t pid, const struct build_id *id);
+
 /* An identity for a binary whose own id is missing, or is not enough. It can be told from an id. */
 struct build_id id_derive(const void *evidence, size_t size);
 bool id_is_derived(const struct build_id *id);

@@ -47,8 +47,6 @@ struct process *processes_get(struct processes *processes, uint32_t pid)
 
 void processes_remove(struct processes *processes, struct process *process)
 {
-	binary_keep(process->jit_map);
-	binary_unref(process->jit_map);
 	forget_image(process);
 	HASH_DEL(processes->table, process);
 	free(process);
@@ -159,21 +157,9 @@ void processes_apply(struct processes *processes, const struct task_event *event
 	}
 }
 
-struct keeping {
-	struct processes *processes;
-	struct process *process;
-};
-
-static void keep_region(void *context, const struct region *region)
+static void keep_region(void *context __attribute__((unused)), const struct region *region)
 {
-	const struct keeping *keeping = context;
-	const struct processes *processes = keeping->processes;
-	struct process *process = keeping->process;
-
 	binary_keep(region->binary);
-	if (!region->binary && !process->jit_map && processes->find_jit_map &&
-	    region->mapping.prot & PROT_EXEC && strcmp(region->mapping.path, LOST_NAME))
-		process->jit_map = processes->find_jit_map(processes->context, process->pid);
 }
 
 void processes_insert(struct processes *processes, struct process *process,
@@ -182,7 +168,7 @@ void processes_insert(struct processes *processes, struct process *process,
 	address_space_insert(&process->space, region);
 	processes->insertions++;
 	if (process->sampled)
-		keep_region(&(struct keeping){ processes, process }, region);
+		binary_keep(region->binary);
 	processes->some_overgrown |= process_is_overgrown(process);
 }
 
@@ -193,11 +179,10 @@ bool process_is_overgrown(const struct process *process)
 	return process->space.count >= 2 * process->live_regions + spare;
 }
 
-void processes_note_sampled(struct processes *processes, struct process *process)
+void process_note_sampled(struct process *process)
 {
 	if (process && !TAKE(process->sampled, true))
-		address_space_visit(&process->space, keep_region,
-				    &(struct keeping){ processes, process });
+		address_space_visit(&process->space, keep_region, NULL);
 }
 
 struct process *processes_take_sample(struct processes *processes, const struct sample *sample)
@@ -207,8 +192,8 @@ struct process *processes_take_sample(struct processes *processes, const struct 
 					  ? processes_find(processes, sample->pid)
 					  : NULL;
 
-	processes_note_sampled(processes, process);
+	process_note_sampled(process);
 	if (sample->in_kernel)
-		processes_note_sampled(processes, processes_find(processes, KERNEL_PID));
+		process_note_sampled(processes_find(processes, KERNEL_PID));
 	return process;
 }

@@ -18,10 +18,9 @@ struct process {
 	uint32_t pid;
 	struct thread *threads;
 	struct address_space space;
-	bool complete;	  /* its earlier mappings are known too */
-	bool sampled;	  /* since its fork or exec; so its binaries are kept as they come */
-	uint64_t program; /* where its first mapping starts, for those who note that; or 0 */
-	struct binary *jit_map;
+	bool complete;	     /* its earlier mappings are known too */
+	bool sampled;	     /* since its fork or exec; so its binaries are kept as they come */
+	uint64_t program;    /* where its first mapping starts, for those who note that; or 0 */
 	uint64_t known_at;   /* a time at which its pid was surely its own, or NEVER */
 	size_t live_regions; /* as last counted */
 	bool awaits_program; /* it has called exec, and mapped nothing yet */
@@ -48,10 +47,6 @@ struct processes {
 	struct process *table;
 	uint64_t insertions; /* of regions, in all */
 	bool some_overgrown;
-
-	/* If set, gives what stands for the map file of a sampled process's JIT, or NULL. */
-	struct binary *(*find_jit_map)(void *context, uint32_t pid);
-	void *context;
 };
 
 void processes_free(struct processes *processes);
@@ -77,7 +72,7 @@ void processes_insert(struct processes *processes, struct process *process,
 bool process_is_overgrown(const struct process *process);
 
 /* Has its binaries kept, now and as they come, until it calls exec. */
-void processes_note_sampled(struct processes *processes, struct process *process);
+void process_note_sampled(struct process *process);
 
 /* Does that for a sample's process, and returns it, or NULL. The kernel counts as another. */
 struct process *processes_take_sample(struct processes *processes, const struct sample *sample);

@@ -49,7 +49,8 @@ struct rule {
 	uint8_t item_count;
 
 	/* If the CFA is a register plus an offset, and all else is saved at an offset from that. */
-	uint16_t is_plain;
+	uint8_t is_plain;
+	uint8_t in_python; /* whose generated callers are trampolines */
 	int16_t fp_offset; /* or 0, if the frame pointer is as it was */
 
 	struct rule_location cfa, return_address;

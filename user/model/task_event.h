@@ -52,8 +52,6 @@ static inline bool is_jitdump(const struct mapping *mapping)
 bool is_generated_code(const struct mapping *mapping);
 
 /* The path of an ELF file that stands for generated code: bidrec's own, or perf inject's. */
-#define JIT_IMAGE_PREFIX "/jit/jitted-"
-
 static inline bool is_jit_image(const char *path)
 {
 	return !fnmatch("*/jitted-*.so", path, 0);

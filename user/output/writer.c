@@ -294,6 +294,11 @@ void writer_add_lost_mappings(struct writer *writer, uint64_t count)
 	stream_add_scratch(stream);
 }
 
+void writer_add_note(struct writer *writer, const char *key, const char *value)
+{
+	features_add_note(&writer->features, key, value);
+}
+
 void writer_end_round(struct writer *writer)
 {
 	const struct perf_event_header marker = { RECORD_FINISHED_ROUND, .size = sizeof(marker) };

@@ -64,6 +64,9 @@ void writer_refuse_samples(struct writer *writer, uint64_t until);
 void writer_add_task_event(struct writer *writer, const struct task_event *event);
 void writer_add_lost_mappings(struct writer *writer, uint64_t count);
 
+/* See features_add_note(). Only a finished file has it. */
+void writer_add_note(struct writer *writer, const char *key, const char *value);
+
 /* Promises that no later record is older than those before the previous call. */
 void writer_end_round(struct writer *writer);
 

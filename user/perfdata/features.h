@@ -18,9 +18,10 @@ void features_describe_cpus(struct features *features);
 void features_add_note(struct features *features, const char *key, const char *value);
 const char *features_find_note(const struct features *features, const char *key);
 
-#define NOTE_BUNDLE "bundle"	 /* its path, from the folder of the recording */
-#define NOTE_UNWOUND "unwound"	 /* a 1 for each event whose callers point into their calls */
-#define NOTE_DURATION "duration" /* in nanoseconds */
+#define NOTE_BUNDLE "bundle"	  /* its path, from the folder of the recording */
+#define NOTE_UNWOUND "unwound"	  /* a 1 for each event whose callers point into their calls */
+#define NOTE_LATE_MAPPINGS "late" /* those of generated code may come long after their time */
+#define NOTE_DURATION "duration"  /* in nanoseconds */
 
 /* The string of a feature that has one, or "". */
 const char *features_text(const struct features *features, int id);

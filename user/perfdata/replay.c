@@ -2,6 +2,7 @@
 #include "perfdata/replay.h"
 
 #include "base/clock.h"
+#include "perfdata/features.h"
 #include "perfdata/record_queue.h"
 
 /* The files of a directory are read side by side. Each is out of order by less than one of these.
@@ -17,6 +18,7 @@ struct replay {
 	uint64_t latest, latest_of_last_round;
 	uint64_t *reached; /* in each file; NEVER once it has ended */
 	size_t parts, next_drain;
+	bool has_late_mappings; /* which are in the queue from the start */
 };
 
 static void pass_on(void *context, const struct perf_event_header *record)
@@ -31,6 +33,34 @@ static void pass_on(void *context, const struct perf_event_header *record)
 		consumer->take_event(consumer->context, &event);
 	else if (codec_decode_sample(codec, record, &sample))
 		consumer->take_sample(consumer->context, &sample);
+}
+
+static bool is_late(const struct task_event *event)
+{
+	return event->kind == TASK_MAPPING && event->mapping.id.size &&
+	       is_jit_image(event->mapping.path);
+}
+
+/* Such a file has no rounds for as long as its JITs ran, and would else be held in memory whole. */
+static struct error *queue_late_mappings(struct replay *replay)
+{
+	const struct perf_event_header *record = NULL;
+	struct task_event event;
+
+	if (!features_find_note(&replay->reader->features, NOTE_LATE_MAPPINGS) ||
+	    !is_recording_file(replay->reader->path))
+		return NULL;
+
+	AUTO_READER struct reader reader;
+
+	TRY(reader_open(&reader, replay->reader->path));
+	do {
+		TRY(reader_next(&reader, &record));
+		if (record && decode_task_event(&reader.codec, record, &event) && is_late(&event))
+			record_queue_add(&replay->queue, record, event.time);
+	} while (record);
+	replay->has_late_mappings = true;
+	return NULL;
 }
 
 static struct error *take(struct replay *replay, const struct perf_event_header *record)
@@ -58,7 +88,8 @@ static struct error *take(struct replay *replay, const struct perf_event_header 
 	replay->latest = MAX(replay->latest, time);
 	replay->reached[reader->current] =
 		MAX(replay->reached[reader->current], MIN(time, NEVER - 1));
-	if (is_sample && !replay->consumer->take_sample)
+	if (is_sample ? !replay->consumer->take_sample
+		      : replay->has_late_mappings && is_late(&event))
 		return NULL;
 	if (time == TIME_BEFORE)
 		pass_on(replay, record);
@@ -80,7 +111,8 @@ static bool choose_part(struct replay *replay)
 
 	uint64_t reached = replay->reached[behind];
 
-	if (replay->parts > 1 && replay->queue.records.size > replay->next_drain + LEAST_HELD) {
+	if ((replay->parts > 1 || replay->has_late_mappings) &&
+	    replay->queue.records.size > replay->next_drain + LEAST_HELD) {
 		record_queue_drain(&replay->queue, reached - MIN(reached, MOST_DISORDER), pass_on,
 				   replay);
 		replay->next_drain = replay->queue.records.size;
@@ -106,7 +138,8 @@ static struct error *take_turn(struct replay *replay)
 struct error *replay(struct reader *reader, const struct consumer *consumer)
 {
 	struct replay replay = { reader, consumer };
-	struct error *error = reader_open_parts(reader, &replay.parts);
+	struct error *error =
+		queue_late_mappings(&replay) ?: reader_open_parts(reader, &replay.parts);
 
 	replay.reached = NEW_ARRAY(uint64_t, replay.parts);
 	while (!error && choose_part(&replay))

@@ -8,7 +8,7 @@
 void hot_code_free(struct hot_code *hot)
 {
 	interner_free(&hot->paths);
-	free(hot->places);
+	free(hot->samples);
 }
 
 void hot_code_count(struct hot_code *hot, const struct process *process,
@@ -22,18 +22,14 @@ void hot_code_count(struct hot_code *hot, const struct process *process,
 	const struct region *region =
 		process ? address_space_find(&process->space, sample->address, sample->address + 1)
 			: NULL;
-	const struct thread *first = process_find_thread(process, sample->pid);
 
 	hot->looked_at += stands_for;
-	if (!region || hot->count == MAX_PLACES)
+	if (!region || !region->binary || hot->count == MAX_PLACES)
 		return;
 
-	bool is_generated = is_generated_code(&region->mapping) && !binary_is_elf(region->binary);
-	uint32_t number = intern_text(&hot->paths, !is_generated ? region->mapping.path
-						   : first	 ? first->comm
-								 : "");
+	uint32_t number = intern_text(&hot->paths, region->mapping.path);
 
 	if (number == hot->count)
-		APPEND(hot->places, hot->count)->is_generated = is_generated;
-	hot->places[number].samples += stands_for;
+		*APPEND(hot->samples, hot->count) = 0;
+	hot->samples[number] += stands_for;
 }

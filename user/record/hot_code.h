@@ -8,11 +8,8 @@
 /* A zeroed one is empty. */
 struct hot_code {
 	uint64_t seen, looked_at;
-	struct interner paths; /* of binaries, or for generated code, the names of programs */
-	struct hot_place {
-		uint64_t samples;
-		bool is_generated;
-	} * places; /* for each of those; grown by APPEND */
+	struct interner paths; /* of binaries */
+	uint64_t *samples;     /* for each of those; grown by APPEND */
 	size_t count;
 };
 

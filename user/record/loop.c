@@ -2,7 +2,6 @@
 #include "record/loop.h"
 
 #include <inttypes.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
 
@@ -10,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "capture/merge.h"
+#include "record/answers.h"
 #include "record/obey.h"
 #include "track/resync.h"
 
@@ -20,8 +20,6 @@
 #define ROTATION_WAIT (10 * MILLISECOND)
 
 #define MOST_HELD_REGIONS 2048
-/* How long a sample may wait for rules. */
-#define LONGEST_DEFERRAL (2 * ANSWER_TIMEOUT)
 
 struct loop {
 	struct recording *recording;
@@ -33,6 +31,7 @@ struct loop {
 	uint64_t lost_since, next_resync; /* lost_since is NEVER if no resync is owed */
 	uint64_t next_rotation, end;
 	uint64_t insertions_at_move;
+	uint64_t rotation_wait;
 	bool rotation_asked, has_cut_waits;
 	size_t toggles_done;
 	struct buffer wait;
@@ -42,8 +41,11 @@ struct loop {
 static void take_event(void *context, const struct task_event *event)
 {
 	struct loop *loop = context;
+	struct recording *recording = loop->recording;
 
-	reconciler_take(&loop->recording->reconciler, event);
+	reconciler_take(&recording->reconciler, event);
+	jit_take_event(&recording->jit, &recording->tracker.processes, event);
+	litter_note(&recording->litter, event);
 }
 
 static void take_sample(void *context, const struct sample *sample)
@@ -153,44 +155,6 @@ static void move_samples(struct loop *loop, bool is_last)
 		loop->insertions_at_move = insertions;
 }
 
-/* Takes in what the agent and the rule server have answered. Returns when to do that again. */
-static uint64_t take_answers(struct recording *recording, uint64_t drained)
-{
-	uint64_t due = tracker_advance(&recording->tracker, drained), now = clock_now();
-
-	if (!recording->deferred)
-		return due;
-
-	uint64_t retry = deferred_advance(recording->deferred, now - MIN(now, LONGEST_DEFERRAL),
-					  drained == NEVER);
-
-	return MIN(MIN(due, retry), client_deadline(resolver_client(recording->resolver)));
-}
-
-static uint64_t oldest_deferred(const struct recording *recording)
-{
-	return recording->deferred ? deferred_oldest(recording->deferred) : NEVER;
-}
-
-/* Waits until all that was taken is written, and returns whether that came before the deadline. */
-static bool settle(struct recording *recording, uint64_t deadline)
-{
-	if (!tracker_settle(&recording->tracker, deadline))
-		return false;
-	while (oldest_deferred(recording) != NEVER) {
-		struct pollfd fds[] = { { client_fd(resolver_client(recording->resolver)), POLLIN },
-					{ rule_client_fd(recording->rule_client), POLLIN } };
-		uint64_t due = take_answers(recording, NEVER);
-
-		if (oldest_deferred(recording) == NEVER)
-			break;
-		if (clock_now() >= deadline)
-			return false;
-		poll(fds, ARRAY_SIZE(fds), clock_timeout(MIN(due, deadline)));
-	}
-	return true;
-}
-
 static void run_round(struct loop *loop, bool is_last)
 {
 	struct recording *recording = loop->recording;
@@ -234,7 +198,15 @@ static void checkpoint(struct loop *loop)
 	uint64_t waiting = tracker_oldest_waiting(&recording->tracker);
 	uint64_t deferred = oldest_deferred(recording);
 
-	waiting = MIN(waiting, deferred);
+	/* A reader's thread has had since the last checkpoint to add its samples. */
+	if (recording->resolver)
+		jit_advance(&recording->jit,
+			    MIN(deferred,
+				loop->checkpoint - MIN(loop->checkpoint, WRITER_FLUSH_INTERVAL)));
+
+	uint64_t unnamed = jit_oldest_waiting(&recording->jit);
+
+	waiting = MIN(waiting, MIN(deferred, unnamed));
 	if (MIN(MIN(waiting, loop->lost_since), loop->drained) > loop->round_ended) {
 		writer_end_round(recording->writer);
 		loop->round_ended = loop->cut;
@@ -263,7 +235,10 @@ static void rotate_if_due(struct loop *loop)
 	if (!TAKE(loop->has_cut_waits, true))
 		waits_advance(&recording->waits, loop->drained, true);
 	readers_move(recording->readers, 0);
-	if (!settle(recording, clock_now() + ROTATION_WAIT)) {
+	/* Each try brings new generated code, whose names may take longer than that. */
+	loop->rotation_wait = recording->jit.processes ? 2 * loop->rotation_wait : 0;
+	loop->rotation_wait = MAX(loop->rotation_wait, ROTATION_WAIT);
+	if (!settle(recording, clock_now() + loop->rotation_wait)) {
 		loop->due = 0;
 		return;
 	}
@@ -271,6 +246,7 @@ static void rotate_if_due(struct loop *loop)
 	tracker_replay(&recording->tracker, TIME_BEFORE);
 	writer_begin_body(recording->writer);
 	log_info("wrote %s", writer_totals(recording->writer).path);
+	loop->rotation_wait = 0;
 	loop->rotation_asked = loop->has_cut_waits = false;
 }
 
@@ -355,16 +331,7 @@ static void stop(struct loop *loop)
 	if (recording->sampler)
 		readers_count_last_losses(recording->readers,
 					  sampler_count_lost(recording->sampler));
-	recording->last_wait =
-		(struct last_wait){ .signal_fd = recording->signal_fd,
-				    .was_signalled = recording->ending_signal.number };
-	while (!settle(recording, clock_now() + LAST_WAIT_STEP)) {
-		if (last_wait_goes_on(&recording->last_wait))
-			continue;
-		client_give_up(resolver_client(recording->resolver));
-		if (recording->deferred)
-			deferred_advance(recording->deferred, NEVER, true);
-	}
+	settle_for_good(recording);
 	if (recording->tracker.unwritten)
 		writer_add_lost_mappings(recording->writer, recording->tracker.unwritten);
 	log_status("");
@@ -386,6 +353,7 @@ void loop_run(struct recording *recording)
 				     .take_record = take_record };
 	if (recording->sampler)
 		loop.merge.rings = sampler_rings(recording->sampler, &loop.merge.ring_count);
+	jit_take_running(&recording->jit, &recording->tracker.processes);
 	loop.own_pid = getpid();
 	recording->waits.sink = (struct wait_sink){ take_wait, &loop };
 	writer_begin_body(recording->writer);

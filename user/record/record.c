@@ -49,6 +49,14 @@ static void await_stores(struct recording *recording)
 	recording->agent = client_finish(client);
 }
 
+/* Maps are the only names of code that no store has. */
+static void remove_litter(struct recording *recording)
+{
+	ACT_AS(recording->settings->run_as);
+
+	litter_remove(&recording->litter, !recording->jit.is_stored || recording->jit.has_unstored);
+}
+
 /* The file is finished first. The command and the stores may take longer. */
 static struct error *finish(struct recording *recording)
 {
@@ -60,6 +68,7 @@ static struct error *finish(struct recording *recording)
 
 	if (recording->resolver)
 		await_stores(recording);
+	remove_litter(recording);
 	recording->agent.peak_memory += rule_client_destroy(TAKE_PTR(recording->rule_client));
 	recording->finished = clock_now();
 	return error;

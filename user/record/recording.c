@@ -69,6 +69,8 @@ static struct error *start_processes(struct recording *recording)
 	struct signal_state signals;
 
 	fill_standard_streams();
+	if (settings->jit)
+		runtimes_ask_for_names(&recording->litter);
 	TRY(signals_take_over(&signals, &recording->signal_fd));
 	if (settings->command)
 		TRY(child_start(
@@ -221,6 +223,10 @@ static struct error *start_writer(struct recording *recording)
 	tracker_init(&recording->tracker, recording->writer, recording->resolver,
 		     needs_data_mappings(settings));
 	recording->tracker.hides_ids = settings->no_ids;
+	recording->jit =
+		(struct jit){ &recording->stacks.jit, recording->resolver, recording->writer,
+			      recording->stores[STORE_CACHE] || settings->bundle, settings->jit };
+	recording->stacks.jit.is_wanted = recording->resolver;
 	recording->reconciler.tracker = &recording->tracker;
 	recording->reconciler.processes_move_in = recording->target.kind == TARGET_CGROUPS;
 	return NULL;
@@ -301,6 +307,8 @@ void recording_free(struct recording *recording)
 	if (recording->tracker.waiting)
 		client_give_up(resolver_client(recording->resolver));
 	tracker_settle(&recording->tracker, NEVER);
+	jit_free(&recording->jit);
+	litter_remove(&recording->litter, true);
 	waits_free(&recording->waits);
 	deferred_destroy(recording->deferred);
 	tracker_free(&recording->tracker);

@@ -6,8 +6,10 @@
 #include "capture/source.h"
 #include "record/control.h"
 #include "record/hot_code.h"
+#include "record/jit.h"
 #include "record/readers.h"
 #include "record/ring_sizes.h"
+#include "record/runtimes.h"
 #include "record/settings.h"
 #include "record/waits.h"
 #include "target/child.h"
@@ -43,6 +45,8 @@ struct recording {
 	struct deferred *deferred;
 	struct readers *readers;
 	struct waits waits; /* only with --off-cpu */
+	struct jit jit;
+	struct litter litter;
 	struct hot_code hot_code;
 	struct tracker tracker;
 	struct reconciler reconciler;

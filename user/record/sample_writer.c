@@ -26,6 +26,7 @@ void stack_context_init(struct stack_context *context, const struct event_list *
 void stack_context_free(struct stack_context *context)
 {
 	rule_cache_free(&context->rules);
+	jit_samples_free(&context->jit);
 	stack_counts_free(&context->counts);
 }
 
@@ -98,6 +99,24 @@ static void encode_unwound(struct sample_writer *writer, const struct sample *sa
 				  writer->use.registers | event->shown_registers, &writer->out);
 }
 
+static bool has_jit(const struct stack_context *context, const struct address_space *space)
+{
+	return space->has_generated_code && context->jit.is_wanted;
+}
+
+/* For a sample that is not unwound here. */
+static void note_jit(struct stack_context *context, const struct sample *sample,
+		     const struct address_space *space)
+{
+	struct sample_body body;
+	struct words_view user = codec_decode_body(context->codec, sample, &body)
+					 ? chain_split(&body.chain)
+					 : (struct words_view){ 0 };
+
+	jit_samples_add(&context->jit, sample, space,
+			user.count ? user : (struct words_view){ &sample->address, 1 });
+}
+
 /* Returns false if it waits. */
 static bool unwind_sample(struct sample_writer *writer, const struct sample *sample,
 			  const struct sample_body *body, const struct address_space *space,
@@ -114,6 +133,9 @@ static bool unwind_sample(struct sample_writer *writer, const struct sample *sam
 	if (may_wait && writer->trace.ending == STACK_WAITING)
 		return false;
 	stack_counts_add(&context->counts, &writer->trace);
+	if (has_jit(context, space))
+		jit_samples_add(&context->jit, sample, space,
+				(struct words_view){ writer->trace.frames, writer->trace.count });
 	encode_unwound(writer, sample, body, event);
 	(event->dump_fate == DUMP_UNWOUND ? stream_batch_sample : stream_add_sample)(
 		writer->stream, (const void *)writer->out.data);
@@ -158,6 +180,8 @@ struct deferred_sample *sample_writer_add(struct sample_writer *writer,
 
 	const struct event *event = &context->events->events[sample.event];
 
+	if (event->dump_fate == DUMP_KEPT && has_jit(context, space))
+		note_jit(context, &sample, space);
 	if (!event->attr.sample_stack_user) {
 		if (is_walked_by_kernel(&event->attr) && !(++writer->walks % WALKS_PER_JUDGEMENT) &&
 		    codec_decode_body(context->codec, &sample, &body))

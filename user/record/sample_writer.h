@@ -3,6 +3,7 @@
 #pragma once
 
 #include "output/stream.h"
+#include "record/jit_samples.h"
 #include "record/stack_counts.h"
 #include "unwind/rule_cache.h"
 
@@ -15,6 +16,7 @@ struct stack_context {
 	pthread_rwlock_t lock;
 	struct rule_cache rules;
 	struct stack_counts counts;
+	struct jit_samples jit;
 };
 
 void stack_context_init(struct stack_context *context, const struct event_list *events,

@@ -24,7 +24,7 @@ struct record_settings {
 	struct event_list events;
 	struct sampling sampling;
 	bool wants_stacks; /* -g, whose kind perf's configuration may choose */
-	bool no_samples;
+	bool no_samples, jit;
 	size_t last_events;   /* the index of the first that the last -e gave */
 	uint64_t exact_waits; /* --off-cpu-thresh */
 	size_t ring_size;     /* 0: the default */

@@ -226,7 +226,7 @@ static void adopt(struct reconciler *reconciler, uint32_t pid, uint64_t since)
 		distrust(tracker, processes_get(processes, pid), since - 2);
 	resync_process(tracker, pid, since);
 	sharing_discover(processes, pid);
-	processes_note_sampled(processes, processes_find(processes, pid));
+	process_note_sampled(processes_find(processes, pid));
 }
 
 void reconciler_adopt(struct reconciler *reconciler, bool has_proc)

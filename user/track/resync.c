@@ -203,8 +203,6 @@ int resync_process(struct tracker *tracker, uint32_t pid, uint64_t since)
 		add_mapping(&resync, resync.count - left);
 	if (resync.is_stranger)
 		resync.threads.count = 0;
-	if (process && resync.is_stranger && !kill((pid_t)pid, 0))
-		binary_unref(TAKE_PTR(process->jit_map));
 	drop_ended_threads(&resync);
 	return result;
 }

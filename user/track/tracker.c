@@ -28,11 +28,6 @@ struct waiting {
 	char path[];
 };
 
-static struct binary *find_jit_map(void *resolver, uint32_t pid)
-{
-	return resolver_get_jit_map(resolver, pid);
-}
-
 void tracker_init(struct tracker *tracker, struct writer *writer, struct resolver *resolver,
 		  bool data_mappings)
 {
@@ -40,8 +35,6 @@ void tracker_init(struct tracker *tracker, struct writer *writer, struct resolve
 		.writer = writer,
 		.resolver = resolver,
 		.data_mappings = data_mappings,
-		.processes = { .find_jit_map = resolver ? find_jit_map : NULL,
-			       .context = resolver },
 	};
 }
 
@@ -110,7 +103,6 @@ static void write_new_mapping(struct tracker *tracker, struct task_event event, 
 	/* The loader may have looked for an ELF file inside one that BPF saw is none. */
 	tracker->totals.by_outcome[mapping->not_elf && outcome > OUTCOME_NO_NOTE ? OUTCOME_NOT_ELF
 										 : outcome]++;
-	tracker->totals.has_jitdump |= is_jitdump(mapping);
 }
 
 static enum outcome outcome_of(const struct binary *binary)

@@ -10,7 +10,6 @@ struct tracker_totals {
 	uint64_t mappings;
 	uint64_t by_outcome[OUTCOME_PENDING]; /* of executable mappings */
 	uint64_t lost, skipped;
-	bool has_jitdump;
 };
 
 struct tracker {

@@ -19,7 +19,8 @@ struct walk {
 	const struct region *region, *callee_region;
 	uint64_t first_fp;
 	bool interrupted; /* the frame is not at a call */
-	bool by_pointer;  /* a frame pointer led to it */
+	bool called_python;
+	bool by_pointer; /* a frame pointer led to it */
 	bool may_forget, may_guess, guessed;
 
 	/* The frames up to the last that had no rule. Those after it stand only if they end well.
@@ -201,8 +202,24 @@ static bool is_at_system_call(const struct frame *frame)
 	       frame->values[machine->syscall_return] == frame->values[machine->pc];
 }
 
+/* Python 3.12 calls each function through code that only makes room for one word, and calls on. */
+static bool is_python_trampoline(struct walk *walk)
+{
+	struct frame *frame = &walk->frame;
+	const struct machine *machine = frame->machine;
+	const struct mapping *python = &walk->callee_region->mapping;
+	uint64_t sp = frame->values[machine->sp], fp, caller;
+
+	return machine->elf_machine == EM_X86_64 && !walk->region->mapping.has_file &&
+	       frame_read(frame, sp + machine->word_size, &caller) &&
+	       caller - python->start < python->end - python->start &&
+	       !(frame_get(frame, machine->fp, &fp) && fp == sp);
+}
+
 static bool step(struct walk *walk, const struct rule *rule)
 {
+	if (TAKE(walk->called_python, rule->in_python) && is_python_trampoline(walk))
+		return step_out_of_stub(walk, walk->frame.machine->word_size);
 	if (is_arm64_signal_return(walk))
 		return step_out_of_arm64_signal(walk);
 	if (rule->kind == RULE_CFI || rule->kind == RULE_SIGNAL_FRAME)
@@ -325,7 +342,7 @@ static void walk_stack(struct walk *walk, const struct machine *machine, struct 
 		return;
 	walk->first_fp = frame->known & REGISTER_BIT(machine->fp) ? frame->values[machine->fp] : 0;
 	walk->interrupted = true;
-	walk->by_pointer = false;
+	walk->by_pointer = walk->called_python = false;
 	trace->ending = walk_frames(walk);
 	/* During an exec, the registers are still those of the program before. */
 	if (!frame->stack_size && trace->ending != STACK_WHOLE && trace->ending != STACK_WAITING)
