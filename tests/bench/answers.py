@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """How fast `bidrec report` is beside `perf script`, and how well `bidrec diff` judges."""
 import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -47,6 +48,19 @@ def reports(settings):
     for scale in settings.scale or [1, 10]:
         samples = record("-g", "-F", "10000", INLINED, rounds_in(scale), timeout=None)["samples"]
         race(f"{samples} samples of bidrec's", perf, "perf.data", "perf.data", settings.runs)
+
+
+def jit(settings):
+    perf, program = settings.perf[0], [WORKLOADS / "jitdump", 100, 100000]
+    table("From the command's end to a named file, with 100,000 JIT functions, in seconds",
+          "bidrec", f"{version(perf)} inject --jit")
+    os.mkdir("jit")
+    os.chdir("jit")
+    ours = record(*program)["seconds"]["stop"]
+    run(perf, "record", "--no-bpf-event", "-k", "mono", "-e", "cpu-clock", *program)
+    row(f"{ours:.3f}", cost(perf, "inject", "--jit", "-i", "perf.data", "-o", "named.data")[0])
+    os.chdir("..")
+    shutil.rmtree("jit")
 
 
 def gate(settings):

@@ -7,7 +7,7 @@ import statistics
 import tempfile
 import time
 
-from answers import gate, reports
+from answers import gate, jit, reports
 from hard_cases import hard_cases
 from harness import BIDREC, attach, end_started_processes, run, start_paused
 from loads import LOADS, STACKS, build, processes
@@ -41,10 +41,10 @@ def workloads(settings):
                 if name == "trivial" and scale > 1:
                     continue
                 arguments = LOADS[name](scale)
-                for stacks, options in STACKS.items():
+                for kind, options in STACKS.items():
                     found = compare(settings, *options, *arguments, perf=perf,
                                     runs=max(settings.runs // scale, 1))
-                    row(name, stacks, f"{slowdown(found, 'bidrec')} / {slowdown(found, 'fastest')}",
+                    row(name, kind, f"{slowdown(found, 'bidrec')} / {slowdown(found, 'fastest')}",
                         against(found, "start"), against(found, "stop"),
                         against(found, "cpu_per_sample"), against(found, "bytes_per_sample"),
                         against(found, "memory"),
@@ -77,9 +77,9 @@ def settings_table(settings, title, variants, arguments):
 def levels(settings):
     variants = ["--no-compress", "-z1", "-z3", "-z6", "-z12", "--mmap-flush=1",
                 "--mmap-flush=64K", "--mmap-flush=16M"]
-    for stacks in ("-g", "DWARF"):
-        settings_table(settings, f"Compression, a C++ build with {stacks}", variants,
-                       [*STACKS[stacks], *build(1)])
+    for kind in ("-g", "DWARF"):
+        settings_table(settings, f"Compression, a C++ build with {kind}", variants,
+                       [*STACKS[kind], *build(1)])
 
 
 def features(settings):
@@ -127,7 +127,7 @@ def reading(settings):
 
 SECTIONS = {section.__name__: section for section in
             (steady, stacks, flows, workloads, stopping, levels, features, bystander, reading,
-             hard_cases, real_programs, reports, gate, waiting)}
+             hard_cases, real_programs, reports, gate, waiting, jit)}
 
 
 def main():

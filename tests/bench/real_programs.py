@@ -84,7 +84,8 @@ def real_programs(settings):
         pairs, changed = agreement.compare(perf)
         count = sum(map(len, pairs.values()))
         row(title, count, f'{100 * record("-g", *command)["stacks"]["whole_share"]:.2f}',
-            *(f"{100 * len(part) / count:.2f}" for part in [*map(pairs.__getitem__, VERDICTS), changed]))
+            *(f"{100 * len(part) / count:.2f}"
+              for part in [*map(pairs.__getitem__, VERDICTS), changed]))
         for kind in VERDICTS[1:]:
             explain(kind, pairs[kind])
         explain("pruned", changed)

@@ -53,7 +53,8 @@ def cell(ours, theirs):
 def against_perf(settings, title, ours, theirs, loop):
     ours, theirs = [BIDREC, *ours], [settings.perf[0], "record", *FASTEST, *theirs]
     trial(ours, loop, 3)  # fills the store
-    ours, theirs = zip(*((trial(ours, loop, settings.seconds), trial(theirs, loop, settings.seconds))
+    ours, theirs = zip(*((trial(ours, loop, settings.seconds),
+                          trial(theirs, loop, settings.seconds))
                          for _ in range(settings.runs)))
     row(title, *map(cell, zip(*ours), zip(*theirs)))
 

@@ -20,7 +20,8 @@ USUAL = {"main;a": 800, "main;b": 1200, "main;c;d": 900, "main;c": 500,
 def write(name, changes=None, speed=1, seed=0, stacks=USUAL):
     """Folded stacks with the noise of sampling."""
     dice = random.Random(f"{name}{seed}")
-    means = {stack: count * speed * (changes or {}).get(stack, 1) for stack, count in stacks.items()}
+    means = {stack: count * speed * (changes or {}).get(stack, 1)
+             for stack, count in stacks.items()}
     Path(name).write_text("".join(
         f"app;{stack} {PERIOD * max(round(dice.gauss(mean, mean ** 0.5)), 0)}\n"
         for stack, mean in means.items()))
@@ -41,7 +42,8 @@ def blamed(*arguments):
 @pytest.mark.parametrize("speed", [0.85, 1, 1.3])
 def test_only_the_function_that_changed_is_blamed_on_any_machine(speed):
     for seed in range(20):
-        assert blamed(write("base", seed=seed), write("new", {"main;a": 1.45}, speed, seed)) == ["a"]
+        slower = write("new", {"main;a": 1.45}, speed, seed)
+        assert blamed(write("base", seed=seed), slower) == ["a"]
         assert not blamed("base", write("same", speed=speed, seed=seed))
     found = diff("base", "same")
     assert found["machine_factor"] == pytest.approx(speed, rel=0.08)
@@ -111,6 +113,7 @@ def test_what_cannot_be_told():
     report("faults", "-o", "faults.folded")
     shutil.copy(SPIN, "program")
     for other, words in (("faults", "events differ"), ("faults.folded", "is of time"),
-                         ("empty", "no samples"), ("absent", "cannot open"), ("program", "is not a")):
+                         ("empty", "no samples"), ("absent", "cannot open"),
+                         ("program", "is not a")):
         assert words in run(BIDREC, "diff", "--fail-above=5", "clock", other, status=125).stderr
     assert "bidrec diff" in run(BIDREC, "compare", "clock", "faults", status=125).stderr

@@ -3,9 +3,9 @@
 import collections
 import glob
 import os
+import re
 import shutil
 import signal
-import sys
 from pathlib import Path
 
 import pytest
@@ -60,7 +60,8 @@ def test_a_pipe_and_a_rotation():
         run(*recorder("-o", "-", *JIT, "spin=1200"), stdout=output)
     remove_maps()
     assert symbols()["hot_jit"] > 0.9 * len(samples())
-    record("--switch-output=100ms", "sh", "-c", '"$@" spin=200 & wait; rm /tmp/perf-$!.map', "-", *JIT)
+    record("--switch-output=100ms", "sh", "-c", '"$@" spin=200 & wait; rm /tmp/perf-$!.map', "-",
+           *JIT)
     files = sorted(Path().glob("perf.data.2*"))
     assert len(files) > 2 and all(hot_names(file=path) == {"jit"} for path in files[:-1])
 
@@ -95,7 +96,8 @@ def test_the_map_in_tmp_still_serves(how):
 @pytest.mark.parametrize("change", [f"chown {NOBODY.pw_uid} $map", "touch -d yesterday $map",
                                     "mv $map real; ln -s $PWD/real $map", "rm $map"])
 def test_a_map_that_is_not_the_processs_own(change):
-    target = start_paused(*JIT[1:3], f"shell=map=/tmp/perf-$PPID.map; {change}", "pause", "spin=100")
+    target = start_paused(*JIT[1:3], f"shell=map=/tmp/perf-$PPID.map; {change}", "pause",
+                          "spin=100")
     process = attach(target, stderr=open("messages", "w"))
     finish(process, target)
     remove_maps()
@@ -106,7 +108,8 @@ def test_a_map_that_is_not_the_processs_own(change):
 def test_code_that_is_replaced_moved_and_forked(source, memory, reader):
     record("-g", JITDUMP, 100, 1000, *memory)
     Path(glob.glob("jit-*.dump")[0]).unlink()
-    found = [sample for sample in samples(reader=reader) if "jit" in sample.dso or "anon" in sample.dso]
+    found = [sample for sample in samples(reader=reader)
+             if re.search("jitted|anon|memfd|perf-.*map", sample.dso)]
     names = [sample.symbol for sample in found]
     assert names == sorted(names) and set(names) == {"hot_generated_1", "hot_generated_2"}
     assert len({sample.pid for sample in found}) == len(glob.glob("home/.debug/jit/*")) == 2
@@ -114,7 +117,8 @@ def test_code_that_is_replaced_moved_and_forked(source, memory, reader):
     assert {(row["name"], row["file"], row["line"]) for row in rows("--by=line")
             if row["kind"] == "jit"} == {("hot_generated_1", "script.x", 10),
                                          ("hot_generated_2", "script.x", 20)}
-    assert all(b"idle" not in Path(path).read_bytes() for path in glob.glob("home/.debug/jit/*/*/*"))
+    assert all(b"idle" not in Path(path).read_bytes()
+               for path in glob.glob("home/.debug/jit/*/*/*"))
 
 
 @host
@@ -125,27 +129,31 @@ def test_perf_inject_still_works():
 
 
 PROGRAMS = {
-    "node": ("main.js", """function hot(n) { for (let i = 0; i < 9999; i++) n = (n * 31 + i) | 0; return n }
+    "node": ("main.js", """
+        function hot(n) { for (let i = 0; i < 9999; i++) n = (n * 31 + i) | 0; return n }
         function caller() { let n = 0; for (let i = 0; i < 30000; i++) n = hot(n); return n }
         caller()""", ["--no-turbo-inlining"]),
     "java": ("Main.java", """class Main {
         static long hot(long n) { for (int i = 0; i < 999; i++) n = n * 31 + i; return n; }
         static long caller(long n) { for (int i = 0; i < 500; i++) n += hot(n); return n; }
         public static void main(String[] a) { long n = 0;
-          for (int i = 0; i < 2000; i++) n += caller(n); System.out.println(n); } }""", ["-XX:-Inline"]),
-    "python3.12": ("main.py", "def hot(n):\n for i in range(999): n = (n * 31 + i) % 9973\n return n\n"
+          for (int i = 0; i < 2000; i++) n += caller(n); System.out.println(n); } }""",
+             ["-XX:-Inline"]),
+    "python3.12": ("main.py",
+                   "def hot(n):\n for i in range(999): n = (n * 31 + i) % 9973\n return n\n"
                    "def caller():\n for i in range(6000): hot(i)\ncaller()\n", []),
 }
 
 
 @host
 @pytest.mark.plain
-@pytest.mark.parametrize("runtime", ["node", "java", pytest.param("python3.12", marks=pytest.mark.runtimes)])
+@pytest.mark.parametrize("runtime",
+                         ["node", "java", pytest.param("python3.12", marks=pytest.mark.runtimes)])
 def test_a_real_runtime(runtime):
     file, source, options = PROGRAMS[runtime]
     Path(file).write_text(source)
     before = set(os.listdir())
-    program = shutil.which(runtime) or RUNTIMES / "bin" / runtime
+    program = RUNTIMES / "bin" / runtime if "python" in runtime else runtime
     result = record("-g", "--jit", program, *options, file)
     assert result["stacks"]["whole_share"] > 0.95 and "no names" not in result["stderr"]
     assert set(os.listdir()) - before == {"perf.data", "summary.json"}
@@ -154,8 +162,10 @@ def test_a_real_runtime(runtime):
     for row in rows():
         named[row["name"] != "[jit]"] += row["total"]["samples"] * (row["kind"] == "jit")
     assert named[True] > 20 * named[False]
-    hot = {stack: weight for stack, weight in folded().items() if any("hot" in name for name in stack)}
-    called = {stack: weight for stack, weight in hot.items() if any("caller" in name for name in stack)}
+    hot = {stack: weight for stack, weight in folded().items()
+           if any("hot" in name for name in stack)}
+    called = {stack: weight for stack, weight in hot.items()
+              if any("caller" in name for name in stack)}
     assert sum(called.values()) > 0.5 * sum(hot.values()) > 0
     assert all(any("start" in name for name in stack[:4]) for stack in list(called)[:3])
     assert "hot" in perf("script", "-F", "ip,sym")
@@ -184,6 +194,6 @@ def test_without_the_flag_the_summary_names_the_runtime():
 def test_the_users_own_settings_stay(monkeypatch):
     monkeypatch.setenv("NODE_OPTIONS", "--max-old-space-size=99")
     monkeypatch.setenv("PYTHONPERFSUPPORT", "0")
-    lines = record("--jit", sys.executable, "-c", "import os; os.system('env')")["stdout"].splitlines()
+    lines = record("--jit", "env")["stdout"].splitlines()
     assert "PYTHONPERFSUPPORT=0" in lines
     assert any(line.startswith("NODE_OPTIONS=--perf") and line.endswith("=99") for line in lines)

@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """Holds the code to the layers that docs/development.md lists."""
+import collections
+import functools
 import graphlib
 import re
+from pathlib import Path
 
 import pytest
 
@@ -34,9 +37,17 @@ def test_a_library_has_one_user(pattern, owner):
                        if any(re.match(pattern, name) for name in includes(path))}
 
 
+@functools.cache
+def all_symbols(option):
+    objects = [BUILD / path.relative_to(ROOT).with_suffix(".o") for path in USER.glob("*/*.c")]
+    found = collections.defaultdict(set)
+    for line in run("nm", "-gA", option, *filter(Path.exists, objects)).stdout.splitlines():
+        found[line.rsplit(":", 1)[0]].add(line.split()[-1])
+    return found
+
+
 def symbols(path, option):
-    return set(run("nm", "-gj", option, BUILD / path.relative_to(ROOT).with_suffix(".o"))
-               .stdout.split())
+    return all_symbols(option)[str(BUILD / path.relative_to(ROOT).with_suffix(".o"))]
 
 
 def test_no_two_files_need_each_other():

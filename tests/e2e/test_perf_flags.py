@@ -160,7 +160,7 @@ def test_attrs_are_those_of_perf(options):
     (["-e", "cyclez"], "unknown event"), (["-e", "cpu-clock:x"], "modifier 'x'"),
     (["-e", "{cpu-clock"], "group"), (["-e", "software/config=9999/"], "cannot open the event"),
     (["--overwrite"], "--overwrite is not supported"), (["-s"], "-s is not supported"),
-    (["--user-regs=ax"], "--user-regs is not supported")])
+    (["--transaction"], "--transaction is not supported")])
 def test_refusals(arguments, cause):
     assert cause in run(*recorder(*arguments, "true"), status=125).stderr
 

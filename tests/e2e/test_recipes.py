@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """Runs every command of the README and the recipes, as it is written there."""
+import glob
 import os
 import re
 import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, IN_GUEST, ROOT, SPIN, hottest, run, start, symbols, wait_for)
+from harness import (BIDREC, IN_GUEST, NOBODY, ROOT, SPIN, hottest, nobodys_words, record, run,
+                     start, symbols, wait_for)
 
 pytestmark = [pytest.mark.root, pytest.mark.plain]
 
@@ -44,7 +47,7 @@ def programs(scratch, monkeypatch):
     os.mkdir("bin")
     os.symlink(BIDREC, "bin/bidrec")
     define("sudo", 'exec "$@"')
-    for name in ("program", "benchmark"):
+    for name in ("program", "benchmark", "benchmark-of-main"):
         shutil.copy(SPIN, name)
     monkeypatch.setenv("PATH", f"{Path.cwd()}/bin:{os.environ['PATH']}")
 
@@ -61,33 +64,74 @@ def test_building():
     output = paste(block("make setup demo"), cwd="clone", timeout=600, env={
         "PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "CFLAGS": "-O0",
         "T": "tests/unit", "DESTDIR": f"{Path.cwd()}/stage"}).stdout
-    assert re.search(r"% +cc1 ", output) and re.search(r"[1-9]\d* passed, 0 failed", output)
+    assert re.search(r"% .* cc1$", output, re.M) and re.search(r"[1-9]\d* passed, 0 failed", output)
+    assert "cc1" in Path("clone/build/demo.svg").read_text()
     run("stage/usr/local/bin/bidrec", "--version")
 
 
 @pytest.mark.host
+def test_a_flame_graph():
+    paste(block("flame.svg"))
+    assert "hot_spin" in Path("flame.svg").read_text()
+
+
+@pytest.mark.host
 def test_first_steps():
+    record("-o", "base.data", SPIN, 100)
+    record("-o", "new.data", SPIN, 50)
     child = start("sh", "-c", "./program 100000; true")
     text = block("bidrec doctor").replace("1234", str(child.pid)).replace("10s", "0.3s")
     output = paste(text.replace("-- ./program", "-- ./program 50")).stdout
-    assert len(re.findall(r"^ +[\d.]+% .*\[\.\] hot_spin", output, re.M)) == 2
+    assert re.search(r"% +hot_spin", output) and re.search(r"^faster .* hot_spin", output, re.M)
     assert "inject" in output and str(Path("program").resolve()) in output
 
 
 @pytest.mark.host
-def test_a_ci_job():
-    paste(block("--strict"))
-    for folder in ("profile", "home/.debug"):
-        shutil.rmtree(folder)
-    os.remove("benchmark")
-    assert "hot_spin" in paste(block("tar -xf")).stdout
+def test_a_gate_in_ci():
+    """With no perf, an empty home and the binaries gone."""
+    for tool in ("bash", "mkdir"):
+        os.symlink(shutil.which(tool), f"bin/{tool}")
+    bare = {"PATH": f"{Path.cwd()}/bin", "HOME": os.environ["HOME"]}
+    paste(block("--strict").replace("-of-main", "-of-main 200").replace("k\n", "k 400\n"), env=bare)
+    run("rm", "-r", "home/.debug", "benchmark", "benchmark-of-main")
+    paste(block("diff.md"), env=bare, status=1)
+    assert "hot_spin" in Path("profile/diff.md").read_text()
+    paste(block("tar -czf"))
+    shutil.rmtree("profile")
+    output = paste(block("tar -xf")).stdout
+    assert re.search(r"% +hot_spin", output) and "[.] hot_spin" in output
 
 
 @pytest.mark.host
-@pytest.mark.needs("perl")
-def test_a_flame_graph():
-    paste(block("flamegraph.pl"))
-    assert "<title>hot_spin (" in Path("flame.svg").read_text()
+@pytest.mark.needs("go")
+def test_other_viewers():
+    assert "hot_spin" in paste(block("pprof -top")).stdout
+    assert re.search(r";main;.*hot_spin \d+$", Path("stacks.folded").read_text(), re.M)
+
+
+@pytest.mark.host
+@pytest.mark.needs("psql")
+def test_a_lock_in_postgresql(monkeypatch):
+    """One client holds a table and another waits for it, since before the recording."""
+    programs = Path(glob.glob("/usr/lib/postgresql/*/bin/initdb")[0]).parent
+    data = tempfile.mkdtemp(dir="/tmp")
+    os.chown(data, NOBODY.pw_uid, -1)
+    monkeypatch.setenv("PGDATA", data)
+    run(*nobodys_words(), programs / "initdb", "--no-sync", "--username=test")
+    server = start(*nobodys_words(), programs / "postgres", "-k", data, "-h", "")
+    query = [programs / "psql", "-h", data, "-At", "-U", "test", "postgres", "-c"]
+    try:
+        wait_for(lambda: not run(*query, "create table t ()", status=None).returncode)
+        for count, statement in enumerate(["lock t; select pg_sleep(600)", "select from t"], 1):
+            start(*query, f"begin; {statement}")
+            wait_for(lambda: int(run(*query, "select count(*) from pg_locks "
+                                     "where relation::regclass::text = 't'").stdout) == count)
+        output = paste(block("PGDATA").replace("10s", "1s")).stdout
+    finally:
+        server.send_signal(signal.SIGQUIT)
+        server.wait()
+        shutil.rmtree(data)
+    assert re.search(r"% .* ProcSleep", output) and "LockAcquire" in Path("wall.svg").read_text()
 
 
 @pytest.mark.host

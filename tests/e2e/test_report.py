@@ -101,7 +101,8 @@ def test_other_tables():
     assert line["name"] == "hot_spin" and line["file"].endswith("spin.c") and line["line"]
     assert str(SPIN) in [row["binary"] for row in rows("--by=binary")]
     processes = {row["name"]: row["pid"] for row in rows("--by=process")}
-    assert {row["tid"] for row in rows("--by=thread") if row["name"] == "spin"} == {processes["spin"]}
+    assert {row["tid"] for row in rows("--by=thread")
+            if row["name"] == "spin"} == {processes["spin"]}
     assert {row["name"] for row in rows("--callers", "middle")} == {"outer"}
     assert "no function 'absent'" in run(BIDREC, "report", "--callers=absent", status=125).stderr
 
@@ -144,7 +145,8 @@ def test_a_pipe_and_a_killed_recording():
 
 def test_a_bundle_needs_no_flag_wherever_it_is_moved():
     os.makedirs("made/runs")
-    record("-N", "-o", "made/runs/perf.data", "--bundle", "made/symbols", elves.install("spin", "app"))
+    record("-N", "-o", "made/runs/perf.data", "--bundle", "made/symbols",
+           elves.install("spin", "app"))
     os.remove("app")
     os.rename("made", "moved")
     assert "hot_spin" in counts("moved/runs/perf.data")
@@ -195,7 +197,8 @@ def test_a_stripped_binary_is_remarked_on_and_debuginfod_names_it(monkeypatch):
 @pytest.mark.needs(GO)
 def test_stripped_go():
     Path("main.go").write_text("package main\nvar n int\n//go:noinline\nfunc hot() {\n"
-                               "for i := 0; i < 2e8; i++ { n = n*3 + i } }\nfunc main() { hot() }\n")
+                               "for i := 0; i < 2e8; i++ { n = n*3 + i } }\n"
+                               "func main() { hot() }\n")
     run(GO, "build", "-ldflags=-s -w", "main.go")
     assert "is stripped" not in record("-g", "./main")["stderr"]
     top = rows("--by=line")[0]

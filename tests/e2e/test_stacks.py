@@ -14,8 +14,8 @@ import pytest
 
 import agreement
 import elves
-from harness import (BIDREC, ROOT, SLOWNESS, WORKLOADS, as_nobody, attach, children, finish, pause, perf,
-                     record, record_late, recorder, run, start_paused, start_recorder,
+from harness import (BIDREC, ROOT, SLOWNESS, WORKLOADS, as_nobody, attach, children, finish,
+                     pause, perf, record, record_late, recorder, run, start_paused, start_recorder,
                      summary, wait_for)
 
 X86 = platform.machine() == "x86_64"
@@ -52,7 +52,8 @@ CASES = {"plain": [], "realigned": ["via_realigned"], "fork": ["via_fork"],
 
 
 @pytest.mark.parametrize("build, case", [
-    pytest.param(build, case, marks=[pytest.mark.main] * (case == "signal" and build in BUILDS[::3]))
+    pytest.param(build, case, marks=[pytest.mark.host] * (build == "32") +
+                 [pytest.mark.main] * (case == "signal" and build in BUILDS[::3]))
     for build in BUILDS for case in CASES])
 def test_stacks_are_whole(build, case, reader):
     assert_whole(record("-g", "-F", "1000", WORKLOADS / f"stacks-{build}", case, 50))
@@ -144,7 +145,8 @@ def test_with_other_options(source, options):
 
 def test_with_rotation(source):
     assert_whole(record("-g", "--switch-output=100ms", PROGRAM, "plain", 400))
-    found = [paths_from("hot_stacks", file=path, quiet=False) for path in Path().glob("perf.data.*")]
+    found = [paths_from("hot_stacks", file=path, quiet=False)
+             for path in Path().glob("perf.data.*")]
     assert sum(map(bool, found)) > 2 and set().union(*found) == {(*HOT, *BELOW)}
 
 
@@ -272,12 +274,16 @@ def test_full_dumps_are_for_dwarf():
 @pytest.mark.host
 @pytest.mark.plain
 def test_a_compiler_has_the_stacks_that_perf_finds(reader):
-    record("--call-graph", "dwarf", "--full-dumps", "-F", "2000", "g++", "-O2", "-c",
-           ROOT / "tests/workloads/inlined.cc")
+    """Without the driver, since perf 6.1 often cannot unwind a program that another started."""
+    run("g++", "-E", "-o", "unit.ii", ROOT / "tests/workloads/inlined.cc")
+    record("--call-graph", "dwarf", "--full-dumps", "-F", "2000",
+           run("g++", "-print-prog-name=cc1plus").stdout.strip(),
+           "-quiet", "-fpreprocessed", "-O2", "unit.ii")
     pairs, changed = agreement.compare(reader)
     samples = sum(map(len, pairs.values()))
     assert len(pairs["same"]) > 0.9 * samples > 100
-    assert len(pairs["different"]) + len(pairs["bidrec stops early"]) + len(changed) < 0.02 * samples
+    worse = pairs["different"], pairs["bidrec stops early"], changed
+    assert sum(map(len, worse)) < 0.02 * samples
 
 
 @pytest.mark.host

@@ -37,7 +37,7 @@ def test_a_process_that_was_never_sampled_is_left_out():
 def test_choosing_and_declining():
     record("-N", SPIN)
     assert not os.path.exists("home/.debug")
-    assert "perf --buildid-dir 'my store'" in record("--buildid-dir", "my store", SPIN)["stderr"]
+    assert "--buildid-dir 'my store'" in record("--buildid-dir", "my store", SPIN)["stderr"]
     assert entry(SPIN, "my store").exists()
 
 

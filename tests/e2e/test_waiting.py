@@ -60,7 +60,8 @@ def test_short_waits_and_running_add_up_to_the_wall_time(source):
 
 @pytest.mark.bpf
 @pytest.mark.host
-@pytest.mark.parametrize("options, least, most", [([], 100, 1900), (["--off-cpu-thresh=0"], 1000, 9999)])
+@pytest.mark.parametrize("options, least, most",
+                         [([], 100, 1900), (["--off-cpu-thresh=0"], 1000, 9999)])
 def test_short_waits_are_sampled_below_the_threshold(options, least, most):
     result = record("--off-cpu", *options, WAITER, "often")
     assert least < result["events"][1]["samples"] + result["lost"]["samples"] < most
@@ -131,7 +132,8 @@ def test_fields_print_as_from_perfs_own_recording(output, reader):
     traced("perf", "record", "--no-bpf-event", "-B", "-o", "theirs", *job)
     with open("ours", "wb") as file:
         traced(*recorder("-g", "-o", "-" if output == "pipe" else "ours", *job), stdout=file)
-    ours, theirs = ([re.sub(r"(pid|sa_handler|comm)=\S+", "", line) for line in fields(name, reader)]
+    ours, theirs = ([re.sub(r"(pid|sa_handler|comm)=\S+", "", line)
+                     for line in fields(name, reader)]
                     for name in ("ours", "theirs"))
     assert ours == theirs and sum("sig=10 errno=0" in line for line in ours) == 1
 
@@ -155,7 +157,8 @@ def test_misuse(arguments, words):
 @pytest.mark.host
 def test_a_missing_tracefs():
     script = 'umount -Rq /sys/kernel/tracing || :; umount -Rq /sys/kernel/debug || :; "$@"'
-    assert "mount -t tracefs" in in_own_mounts(script, BIDREC, "-e", "a:bc", "true", status=125).stderr
+    assert "mount -t tracefs" in in_own_mounts(script, BIDREC, "-e", "a:bc", "true",
+                                               status=125).stderr
 
 
 @pytest.mark.host

@@ -123,7 +123,7 @@ static const struct option_spec options[] = {
 	REFUSED("clang-opt", 0, NO_MODE),
 	REFUSED("clang-path", 0, NO_MODE),
 	REFUSED("data-mmap", 0, NO_RECORDS),
-	REFUSED("debuginfod", 0, "perf report does the fetching"),
+	REFUSED("debuginfod", 0, "bidrec report does the fetching"),
 	REFUSED("dry-run", 0, "use bidrec doctor"),
 	REFUSED("group", 0, "write -e '{a,b}'"),
 	REFUSED("kcore", 0, NO_MODE),
