@@ -33,7 +33,7 @@ static inline long cpu_milliseconds(void)
 static inline __attribute__((always_inline)) void spin(void (*hot)(void), long milliseconds)
 {
 	/* Under emulation, the same time gives fewer samples. */
-	if (getenv("BIDREC_TEST_GUEST"))
+	if (getenv("BIDREC_TEST_GUEST")) /* NOLINT: no workload changes its environment */
 		milliseconds *= 3;
 	for (long end = cpu_milliseconds() + milliseconds; cpu_milliseconds() < end;)
 		hot();

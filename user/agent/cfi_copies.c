@@ -93,7 +93,8 @@ uint64_t cfi_copies_prepare_vdso(struct cfi_copies *copies, const struct request
 
 	if (copy >= 0 && !write_all(copy, image, size))
 		hold(copies, key, cfi_extract(copy, -1));
-	return copies->last_vdso = key;
+	copies->last_vdso = key;
+	return key;
 }
 
 static int extract_stored(const struct cfi_copies *copies, const struct request *request)

@@ -87,7 +87,7 @@ void staging_put(struct staging *staging, uint64_t token, struct staged *staged)
 	HASH_ADD(hh, staging->items, token, sizeof(token), item);
 	staging->bytes += item->bytes;
 	staging->in_memory += item->in_memory;
-	while (is_overfull(staging)) {
+	while (staging->items && is_overfull(staging)) {
 		struct staged oldest = remove_item(staging, staging->items);
 
 		staged_close(&oldest);

@@ -109,7 +109,7 @@ static void note_if_plain(const struct machine *machine, struct rule *rule)
 void cfi_row_convert(const struct machine *machine, Dwarf_Frame *frame, struct rule *rule)
 {
 	struct column columns[MAX_REGISTERS], returns;
-	uint8_t changed[MAX_REGISTERS];
+	uint8_t changed[MAX_REGISTERS] = { 0 };
 	bool is_signal_frame;
 	int return_column = dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
 

@@ -135,11 +135,9 @@ static struct error *add_event(struct parser *parser, size_t leader, struct even
 {
 	size_t index = parser->list->count;
 
-	if (index == MAX_EVENTS)
-		return error_new("the limit is %d events", MAX_EVENTS);
 	*event = APPEND(parser->list->events, parser->list->count);
 	(*event)->leader = leader == ALONE ? index : leader;
-	return NULL;
+	return index < MAX_EVENTS ? NULL : error_new("the limit is %d events", MAX_EVENTS);
 }
 
 static struct error *modify(const struct parser *parser, struct event *event, const char *own,

@@ -32,6 +32,8 @@ void symbol_table_sort(struct symbol_table *table)
 {
 	size_t kept = 0, in_order = 1;
 
+	if (!table->symbols)
+		return;
 	/* The kernel's are in order already, but for aliases. */
 	for (size_t run = 0; in_order <= table->count; in_order++) {
 		const struct symbol *next =

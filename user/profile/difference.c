@@ -54,7 +54,7 @@ int change_direction(const struct change *change)
 
 static struct error *check_alike(struct difference *difference, struct profile *profile)
 {
-	if (profile->event && strcmp(profile->event, difference->event))
+	if (profile->event && difference->event && strcmp(profile->event, difference->event))
 		return error_new("the events differ: %s and %s; record both sides alike",
 				 difference->event, profile->event);
 	if (profile->is_time != difference->is_time)
@@ -151,7 +151,10 @@ static void find_speeds(struct analysis *analysis)
 	double bases = (double)difference->counts[SIDE_BASE],
 	       news = (double)difference->counts[SIDE_NEW];
 
-	for (const struct run *run = analysis->runs; run->side == SIDE_BASE; run++) {
+	for (size_t base = 0; base < analysis->run_count && base < difference->counts[SIDE_BASE];
+	     base++) {
+		const struct run *run = &analysis->runs[base];
+
 		for (size_t i = 0; i < analysis->name_count; i++)
 			weight_add(&reference[i],
 				   (struct weight){ run->weights[i].samples / bases,

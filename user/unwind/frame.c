@@ -40,7 +40,7 @@ void frame_use_the_rest(struct frame *frame)
 		return;
 	for (unsigned i = 0; i < frame->machine->register_count; i++)
 		frame_get(frame, i, &ignored);
-	if (at < frame->stack_size) {
+	if (frame->use && at < frame->stack_size) {
 		memcpy(frame->use->stack + at, frame->stack + at, frame->stack_size - at);
 		frame->use->size = frame->stack_size;
 	}
