@@ -12,7 +12,7 @@
 /* libdw allocates what the input asks for, and only the rule server's limit bounds that. */
 const char *__asan_default_options(void)
 {
-	return "allocator_may_return_null=1:max_allocation_size_mb=16:detect_leaks=0";
+	return "allocator_may_return_null=1:max_allocation_size_mb=32:detect_leaks=0";
 }
 
 static const struct rule *find_rule(void *cfi, struct binary *binary __attribute__((unused)),

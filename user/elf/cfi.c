@@ -221,7 +221,8 @@ static uint64_t cross_gap(const struct cfi *cfi, uint64_t address, uint64_t most
 /* Lowers `*most` to the end of the code or to its start, whichever is ahead. */
 static bool find_address(const struct cfi *cfi, uint64_t offset, uint64_t *address, uint64_t *most)
 {
-	for (const GElf_Phdr *load = cfi->loads; load < cfi->loads + cfi->load_count; load++) {
+	for (size_t i = 0; i < cfi->load_count; i++) {
+		const GElf_Phdr *load = &cfi->loads[i];
 		uint64_t into = offset - load->p_offset;
 
 		*address = load->p_vaddr + into;

@@ -109,7 +109,7 @@ static void note_if_plain(const struct machine *machine, struct rule *rule)
 void cfi_row_convert(const struct machine *machine, Dwarf_Frame *frame, struct rule *rule)
 {
 	struct column columns[MAX_REGISTERS], returns;
-	uint8_t changed[MAX_REGISTERS] = { 0 };
+	uint8_t changed[MAX_REGISTERS], count = 0;
 	bool is_signal_frame;
 	int return_column = dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
 
@@ -126,17 +126,17 @@ void cfi_row_convert(const struct machine *machine, Dwarf_Frame *frame, struct r
 		read_column(frame, i, &columns[i]);
 		if (i != return_column && i != machine->pc &&
 		    is_changed(&columns[i], i == machine->sp))
-			changed[rule->location_count++] = i;
+			changed[count++] = i;
 	}
 	rule->kind = is_signal_frame ? RULE_SIGNAL_FRAME : RULE_CFI;
-	rule->item_count = rule->location_count;
+	rule->item_count = rule->location_count = count;
 	rule->cfa = convert_cfa(rule, frame);
 	if (returns.count)
 		rule->return_address = convert_column(rule, &returns);
 	else if (return_column != machine->pc)
 		rule->return_address =
 			(struct rule_location){ LOCATION_REGISTER, .base = return_column };
-	for (size_t i = 0; i < rule->location_count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		struct rule_location location = convert_column(rule, &columns[changed[i]]);
 
 		location.target = changed[i];
