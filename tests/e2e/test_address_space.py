@@ -29,7 +29,8 @@ def test_samples_in_a_gap_get_no_name(reader, steps):
 
 
 def test_the_program_itself_keeps_its_names_in_a_gap():
-    record_late(OVERFLOW, "pause", options=["-F", "4000", *ONE_RING[:2], *ONE_RING[4:]])
+    record_late(OVERFLOW, "spin-here=20", "pause",
+                options=["-F", "4000", *ONE_RING[:2], *ONE_RING[4:]])
     lost_at = min(s.time for s in samples(quiet=False) if s.dso == "[lost]")
     assert any(s.dso == str(STEPS) and s.time > lost_at for s in samples(quiet=False))
 

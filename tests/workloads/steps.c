@@ -266,6 +266,11 @@ static void step_spin(const char *milliseconds)
 	spin(library.hot, atol(milliseconds));
 }
 
+static void step_spin_here(const char *milliseconds)
+{
+	spin(jitted, atol(milliseconds));
+}
+
 static void step_simple(const char *word)
 {
 	const char *value = strchr(word, '=') + 1;
@@ -294,7 +299,8 @@ int main(int argc, char **argv)
 		{ "share", step_share },      { "join", step_join },
 		{ "fork=", step_fork },	      { "lease=", step_lease },
 		{ "windows=", step_windows }, { "wander=", step_wander },
-		{ "spin=", step_spin },	      { "", step_simple },
+		{ "spin=", step_spin },	      { "spin-here=", step_spin_here },
+		{ "", step_simple },
 	};
 
 	for (int i = 1; i < argc; i++) {
