@@ -179,20 +179,18 @@ static uint64_t end_of_gap(const struct cfi *cfi, uint64_t address)
 	return low < cfi->index_count ? cfi->index_address + cfi->index[low][0] : UINT64_MAX;
 }
 
-static struct rule judge_without_cfi(const struct cfi *cfi, uint64_t address)
+static void judge_without_cfi(const struct cfi *cfi, uint64_t address, struct rule *rule)
 {
-	struct rule rule = { RULE_NONE };
+	bool is_entry = cfi->has_bare_entry && address - cfi->view.header.e_entry < ENTRY_SIZE;
 
-	if (cfi->has_bare_entry && address - cfi->view.header.e_entry < ENTRY_SIZE)
-		return (struct rule){ RULE_OUTERMOST };
+	*rule = (struct rule){ is_entry ? RULE_OUTERMOST : RULE_NONE };
 	for (const struct stubs *at = cfi->stubs; at < cfi->stubs + cfi->stub_count; at++) {
-		if (address - at->start >= at->size)
+		if (is_entry || address - at->start >= at->size)
 			continue;
-		rule.kind = RULE_STUB;
+		rule->kind = RULE_STUB;
 		if (at->is_lazy_plt)
-			rule.cfa.offset = pushed_in_plt(cfi->machine, address - at->start);
+			rule->cfa.offset = pushed_in_plt(cfi->machine, address - at->start);
 	}
-	return rule;
 }
 
 /* A handler returns to the start of a trampoline, so its rule is looked for one byte before. */
@@ -208,10 +206,11 @@ static uint64_t cross_gap(const struct cfi *cfi, uint64_t address, uint64_t most
 
 	if (gap && gap <= most && precedes_signal_return(cfi, address + gap - 1, rule) && !--gap)
 		return 1;
-	*rule = judge_without_cfi(cfi, address);
+	judge_without_cfi(cfi, address, rule);
 	for (; size < MIN(gap, most); size++) {
-		struct rule next = judge_without_cfi(cfi, address + size);
+		struct rule next;
 
+		judge_without_cfi(cfi, address + size, &next);
 		if (next.kind != rule->kind || next.cfa.offset != rule->cfa.offset)
 			break;
 	}

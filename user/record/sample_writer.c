@@ -205,7 +205,6 @@ bool sample_writer_retry(struct sample_writer *writer, struct deferred_sample *d
 	struct sample_body body;
 	struct sample sample;
 
-	prefetch(deferred->record, MIN(deferred->record->size, 2 * USUAL_STACK));
 	codec_decode_sample(codec, deferred->record, &sample);
 	codec_decode_body(codec, &sample, &body);
 	if (unwind_sample(writer, &sample, &body, &deferred->space, may_wait))

@@ -8,6 +8,7 @@
 #define LARGEST_FRAME (8 * MIB)
 /* So many frames that follow from a guess, with no fault, confirm it. */
 #define CONFIRMING_FRAMES 8
+#define FETCHED_AHEAD (16 * KIB)
 #define ARM64_SIGNAL_REGISTERS 312 /* where they start, in the kernel's frame */
 
 struct walk {
@@ -368,6 +369,8 @@ void unwind(const struct unwinder *unwinder, const struct sample_body *body,
 	trace->ending = body->abi ? STACK_NO_RULES : STACK_NO_USER_PART;
 	if (!body->abi || !machine)
 		return;
+	/* Each frame's place follows from the last, so their cache misses would not overlap. */
+	prefetch(body->stack, MIN(body->stack_size, FETCHED_AHEAD));
 	walk.unwinder = unwinder;
 	walk.body = body;
 	walk.space = space;
