@@ -94,7 +94,7 @@ void writer_add_task_event(struct writer *writer, const struct task_event *event
 #define EXPECT(log, text)                                                                          \
 	({                                                                                         \
 		buffer_add_zeros(&world.log, 1);                                                   \
-		assert_string_equal(world.log.data, text);                                         \
+		assert_string_equal((const char *)world.log.data, text);                           \
 		world.log.size = 0;                                                                \
 	})
 
