@@ -89,6 +89,11 @@ static __always_inline bool is_on_cpu(struct task_struct *task)
 	return read_word(address_of(task) + bpf_core_field_offset(task->on_cpu)) & 1;
 }
 
+static __always_inline __u32 cpu_of(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->thread_info.cpu) ? task->thread_info.cpu : 0;
+}
+
 /* How long a task has been runnable and not run, in all; or 0 without CONFIG_SCHED_INFO. */
 static __always_inline __u64 run_delay(struct task_struct *task)
 {

@@ -2,7 +2,11 @@
 /*
  * Times each wait of the targets' threads. A thread's stacks do not change while it waits, so they
  * are taken when it ends, and only if it is chosen: in proportion to its length, or surely if it is
- * long. The user stack can be read only once the thread runs again, in a second hook.
+ * long.
+ *
+ * Every switch of the machine pays for each hook, so there is only one. It runs in the thread that
+ * has just got the CPU, since only that can read its user stack. Each CPU remembers who had it
+ * last.
  */
 #include "target.h"
 #include "wait_record.h"
@@ -13,27 +17,32 @@
 #define MOST_DOUBLINGS 20
 #define WHOLE (1ULL << 24)
 
+/* At least so many frames are the hook's own, __schedule() and its caller. */
+#define TRACEPOINT_FRAMES 4
+#define KPROBE_FRAMES 2
+
 struct wait_state waits;
 
 struct thread_waits {
-	__u64 since; /* or 0 while it runs */
-	__u64 run_delay;
-	__u32 phase; /* towards its next sample, in parts of WHOLE */
-	__u32 preempted;
+	__u64 since;		      /* or 0 while it runs */
+	__u64 run_delay, preemptions; /* before this wait */
+	__u32 phase;		      /* towards its next sample, in parts of WHOLE */
+	__u32 cpu;
 };
 
+/* By the address of the task. */
 struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct thread_waits);
+	__uint(max_entries, 1); /* the loader sets it */
+	__uint(key_size, sizeof(__u64));
+	__uint(value_size, sizeof(struct thread_waits));
 } threads SEC(".maps");
 
 struct cpu_waits {
+	__u64 running; /* a key of `threads`, or 0 */
 	__u64 window;
 	__u32 samples, doublings;
-	__u64 measured; /* the length of the wait in `record`, or 0 if there is none */
-	__u64 run_delay, preempted;
 	struct wait_record record;
 	struct sleeper_record sleeper;
 };
@@ -52,9 +61,6 @@ struct {
 	__uint(value_size, sizeof(__u32));
 } events SEC(".maps");
 
-/* So that the second hook is one load for nearly every switch of the machine. */
-__u64 chosen;
-
 static __always_inline struct cpu_waits *this_cpu(void)
 {
 	__u32 first = 0;
@@ -62,14 +68,22 @@ static __always_inline struct cpu_waits *this_cpu(void)
 	return bpf_map_lookup_elem(&cpus, &first);
 }
 
-static __always_inline struct thread_waits *start_timing(struct task_struct *task)
+static __always_inline struct thread_waits *find_thread(__u64 key)
 {
-	struct thread_waits *thread =
-		bpf_task_storage_get(&threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	return bpf_map_lookup_elem(&threads, &key);
+}
 
-	if (thread && !thread->phase)
-		thread->phase = bpf_get_prandom_u32() % WHOLE + 1;
-	return thread;
+static __always_inline struct thread_waits *add_thread(__u64 key)
+{
+	struct thread_waits fresh = { .phase = bpf_get_prandom_u32() % WHOLE + 1 };
+
+	bpf_map_update_elem(&threads, &key, &fresh, BPF_NOEXIST);
+	return find_thread(key);
+}
+
+static __always_inline void remove_thread(__u64 key)
+{
+	bpf_map_delete_elem(&threads, &key);
 }
 
 /* Ends a wait, and returns how much of it came after the waits were enabled. */
@@ -82,11 +96,9 @@ static __always_inline __u64 take_length(struct thread_waits *thread, __u64 now)
 	return since && since < now ? now - since : 0;
 }
 
-static __always_inline void take_frames(struct task_struct *task, struct wait_record *record)
+static __always_inline __u64 count_frames(long size)
 {
-	long size = bpf_get_task_stack(task, record->frames, sizeof(record->frames), 0);
-
-	record->frame_count = size > 0 ? (__u64)size / sizeof(__u64) : 0;
+	return size > 0 ? (__u64)size / sizeof(__u64) : 0;
 }
 
 /* How much time a wait stands for, or 0 if it is left out. */
@@ -118,81 +130,81 @@ static __always_inline __u64 choose(struct cpu_waits *cpu, struct thread_waits *
 	return length;
 }
 
-static __always_inline void end_wait(struct task_struct *task, struct thread_waits *thread,
-				     __u64 now)
+/* The part of a wait in which the thread lacked only a CPU, scaled from `length` to `weight`. */
+static __always_inline __u64 runnable_part(struct task_struct *task, struct thread_waits *thread,
+					   __u64 length, __u64 weight)
 {
-	__u64 length = take_length(thread, now);
-	struct cpu_waits *cpu = this_cpu();
-	__u64 weight = cpu && length ? choose(cpu, thread, length, now) : 0;
+	__u64 delay = run_delay(task) - thread->run_delay;
 
-	if (!weight)
-		return;
-	cpu->record.time = now;
-	cpu->record.length = weight;
-	cpu->run_delay = thread->run_delay;
-	cpu->preempted = thread->preempted;
-	take_frames(task, &cpu->record);
-	if (!cpu->measured)
-		__sync_fetch_and_add(&chosen, 1);
-	cpu->measured = length;
-}
-
-SEC("tp_btf/sched_switch")
-int BPF_PROG(on_switch, bool preempted, struct task_struct *previous, struct task_struct *next)
-{
-	if (!waits.enabled_at)
-		return 0;
-
-	struct thread_waits *leaving =
-		previous->mm && current_is_target() ? start_timing(previous) : NULL;
-	struct thread_waits *coming =
-		next->bpf_storage ? bpf_task_storage_get(&threads, next, NULL, 0) : NULL;
-	__u64 now = 0;
-
-	if (leaving) {
-		leaving->run_delay = run_delay(previous);
-		leaving->preempted = preempted || !previous->__state;
-		leaving->since = now = bpf_ktime_get_ns();
-	}
-	if (coming)
-		end_wait(next, coming, now ?: bpf_ktime_get_ns());
-	return 0;
+	if (task->nivcsw != thread->preemptions || delay > length)
+		return weight;
+	return length == weight ? delay : delay * WHOLE / length * weight / WHOLE;
 }
 
 /* The kernel adds the thread's user registers and stack. */
-static __always_inline int emit_wait(void *context)
+static __always_inline void end_wait(void *context, __u32 own_frames, struct cpu_waits *cpu,
+				     struct thread_waits *thread, __u64 now)
 {
-	struct cpu_waits *cpu = chosen ? this_cpu() : NULL;
+	struct wait_record *record = &cpu->record;
+	__u64 length = take_length(thread, now);
 
-	if (!cpu || !cpu->measured)
+	record->length = length && waits.enabled_at ? choose(cpu, thread, length, now) : 0;
+	if (!record->length)
+		return;
+	record->runnable =
+		runnable_part(bpf_get_current_task_btf(), thread, length, record->length);
+	record->frame_count = count_frames(
+		bpf_get_stack(context, record->frames, sizeof(record->frames), own_frames));
+	bpf_perf_event_output(context, &events, BPF_F_CURRENT_CPU, record, sizeof(*record));
+}
+
+/* For a switch between two other tasks, the usual scope gets through this with no helper call. */
+static __always_inline int take_switch(void *context, __u32 own_frames)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct cpu_waits *cpu = this_cpu();
+	bool is_target = task->mm && current_is_target();
+
+	if (!is_target && settings.scope == SCOPE_CGROUP)
+		remove_thread(bpf_get_current_task());
+	if (!cpu || (!is_target && !cpu->running))
 		return 0;
 
-	__u64 delay = run_delay(bpf_get_current_task_btf()) - cpu->run_delay;
+	__u64 now = bpf_ktime_get_ns(), key = is_target ? bpf_get_current_task() : 0;
+	struct thread_waits *thread = cpu->running ? find_thread(cpu->running) : NULL;
 
-	if (cpu->preempted || delay > cpu->measured)
-		cpu->record.runnable = cpu->record.length;
-	else if (cpu->measured == cpu->record.length)
-		cpu->record.runnable = delay;
-	else
-		cpu->record.runnable = delay * WHOLE / cpu->measured * cpu->record.length / WHOLE;
-	bpf_perf_event_output(context, &events, BPF_F_CURRENT_CPU, &cpu->record,
-			      sizeof(cpu->record));
-	cpu->measured = 0;
-	__sync_fetch_and_add(&chosen, -1);
+	/* The thread that has left may already run elsewhere. */
+	if (thread && thread->cpu == bpf_get_smp_processor_id())
+		thread->since = now;
+	cpu->running = key;
+	thread = key ? find_thread(key) ?: add_thread(key) : NULL;
+	if (!thread)
+		return 0;
+	thread->cpu = bpf_get_smp_processor_id();
+	end_wait(context, own_frames, cpu, thread, now);
+	thread->run_delay = run_delay(task);
+	thread->preemptions = task->nivcsw;
 	return 0;
 }
 
 /* The loader attaches one of these two: sched_exit_tp, or a probe on finish_task_switch(). */
 SEC("raw_tp/sched_exit_tp")
-int on_switched(void *context)
+int BPF_PROG(on_switch, bool is_switch)
 {
-	return emit_wait(context);
+	return is_switch ? take_switch(ctx, TRACEPOINT_FRAMES) : 0;
 }
 
 SEC("kprobe")
-int on_switched_old(void *context)
+int on_switch_old(void *context)
 {
-	return emit_wait(context);
+	return take_switch(context, KPROBE_FRAMES);
+}
+
+SEC("raw_tp/sched_process_free")
+int BPF_PROG(on_free, __u64 task)
+{
+	remove_thread(task);
+	return 0;
 }
 
 SEC("tp_btf/task_newtask")
@@ -208,7 +220,20 @@ static __always_inline bool is_marked(__u32 pid)
 	return pid && (settings.scope == SCOPE_ALL || has_mark(pid));
 }
 
-/* Starts to time the threads that are waiting unseen, and cuts off the waits of the others. */
+/* A thread may have had its CPU since before there was a hook. */
+static __always_inline void note_running(struct task_struct *task, struct thread_waits *thread)
+{
+	__u32 first = 0, number = cpu_of(task);
+	struct cpu_waits *cpu = bpf_map_lookup_percpu_elem(&cpus, &first, number);
+
+	thread->cpu = number;
+	thread->run_delay = run_delay(task);
+	thread->preemptions = task->nivcsw;
+	if (cpu)
+		__sync_val_compare_and_swap(&cpu->running, 0, address_of(task));
+}
+
+/* Starts to time the threads that no switch has shown yet, and cuts off the waits of the others. */
 SEC("iter/task")
 int list_sleepers(struct bpf_iter__task *context)
 {
@@ -219,16 +244,19 @@ int list_sleepers(struct bpf_iter__task *context)
 	if (!task || !cpu || !task->mm)
 		return 0;
 
-	struct thread_waits *thread = bpf_task_storage_get(&threads, task, NULL, 0);
+	struct thread_waits *thread = find_thread(address_of(task));
 	struct sleeper_record *sleeper = &cpu->sleeper;
 
-	if (!thread && is_marked(process_number(task)))
-		thread = start_timing(task);
+	if (!thread && is_marked(process_number(task))) {
+		thread = add_thread(address_of(task));
+		if (thread && is_on_cpu(task))
+			note_running(task, thread);
+	}
 	if (!thread || is_on_cpu(task))
 		return 0;
 	if (!thread->since || waits.least_slept == ~0ULL) {
 		thread->run_delay = run_delay(task);
-		thread->preempted = !task->__state;
+		thread->preemptions = task->nivcsw - !task->__state;
 		thread->since = now;
 	}
 	if (now < thread->since || now - thread->since < waits.least_slept)
@@ -238,8 +266,9 @@ int list_sleepers(struct bpf_iter__task *context)
 	sleeper->switches = task->nvcsw + task->nivcsw;
 	sleeper->wait.time = now;
 	sleeper->wait.length = take_length(thread, now);
-	sleeper->wait.runnable = thread->preempted ? sleeper->wait.length : 0;
-	take_frames(task, &sleeper->wait);
+	sleeper->wait.runnable = task->nivcsw != thread->preemptions ? sleeper->wait.length : 0;
+	sleeper->wait.frame_count = count_frames(
+		bpf_get_task_stack(task, sleeper->wait.frames, sizeof(sleeper->wait.frames), 0));
 	bpf_probe_read_kernel(sleeper->registers, USER_REGISTERS_SIZE,
 			      (void *)bpf_task_pt_regs(task));
 	/* A record that does not fit is asked for again. */

@@ -59,7 +59,7 @@ struct pt_regs {
 };
 
 struct thread_info {
-	__u32 status;
+	__u32 status, cpu;
 };
 #elif defined(__TARGET_ARCH_aarch64)
 struct pt_regs {
@@ -70,6 +70,7 @@ struct pt_regs {
 
 struct thread_info {
 	unsigned long flags;
+	__u32 cpu;
 };
 #endif
 
@@ -91,7 +92,6 @@ struct task_struct {
 	int on_cpu;
 	unsigned long nvcsw, nivcsw;
 	struct sched_info sched_info;
-	struct bpf_local_storage *bpf_storage;
 };
 
 struct bpf_iter_meta {

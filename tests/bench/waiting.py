@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """What timing the waits adds to each context switch."""
 import statistics
+import time
 
-from harness import BIDREC, WORKLOADS, attach, end_started_processes, run, start_paused
+from harness import BIDREC, WORKLOADS, end_started_processes, run, start, start_paused
 from measure import row, table, version
 
 SWITCHES = 200000
@@ -13,22 +14,34 @@ def per_switch(*recorder):
     return int(run(*recorder, *PINGPONG).stdout.split()[1]) / SWITCHES / 1000
 
 
-def beside_a_recording():
-    recording = attach(start_paused("pause"), "-q", "--off-cpu")
-    cost = per_switch()
-    recording.terminate()
-    recording.wait()
+def beside(*recorder):
+    """The ping-pong's relative cost while another process is recorded."""
+    if recorder:
+        recording = start(*recorder, "-q", "-o", "beside", "-p", start_paused("pause").pid)
+    time.sleep(1.5)  # The kernel keeps its hooks for a second after the last event is closed.
+    # Where a process's memory happens to lie moves its figure by 2%.
+    cost = statistics.mean(float(run("taskset", "-c", "0", WORKLOADS / "switcher").stdout)
+                           for _ in range(10))
+    if recorder:
+        assert recording.poll() is None
+        recording.terminate()
+        recording.wait()
     end_started_processes()
-    run("rm", "perf.data")
     return cost
 
 
 def waiting(settings):
     perf = settings.perf[0]
-    table("A pipe ping-pong on one CPU, µs a switch", "Alone", "bidrec --off-cpu",
-          f"{version(perf)}, a dump at each switch", "While bidrec records another")
-    turns = [(per_switch(), per_switch(BIDREC, "--off-cpu", "-o", "ours"),
-              per_switch(perf, "record", "--no-bpf-event", "-B", "-N", "-o", "/dev/null", "-e",
-                         "context-switches", "-c", "1", "--switch-events", "--call-graph=dwarf"),
-              beside_a_recording()) for _ in range(2 * settings.runs)]
+    flow = [perf, "record", "--no-bpf-event", "-B", "-N"]
+    dumps = [*flow, "-e", "context-switches", "-c", "1", "--switch-events", "--call-graph=dwarf"]
+    recorders = {"bidrec --off-cpu": [BIDREC, "--off-cpu"], "bidrec": [BIDREC],
+                 f"{version(perf)}, a dump at each switch": dumps, version(perf): flow}
+    table("A pipe ping-pong on one CPU, µs a switch", "Alone", *recorders)
+    turns = [(per_switch(), *(per_switch(*argv, "-o", "/dev/null") for argv in recorders.values()))
+             for _ in range(2 * settings.runs)]
     row(*(f"{statistics.median(column):.3f}" for column in zip(*turns)))
+    table("Its slowdown while another process is recorded", *recorders)
+    turns = [(beside(), *(beside(*argv) for argv in recorders.values()))
+             for _ in range(settings.runs)]
+    alone, *costs = map(statistics.median, zip(*turns))
+    row(*(f"{cost / alone - 1:+.1%}" for cost in costs))

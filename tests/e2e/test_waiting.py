@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, SPIN, WORKLOADS, as_nobody, attach, folded, in_own_mounts,
+from harness import (BIDREC, SPIN, WORKLOADS, as_nobody, attach, finish, folded, in_own_mounts,
                      perf, record, recorder, report, rows, run, start_paused, wait_for)
 
 WAITER = WORKLOADS / "waiter"
@@ -43,7 +43,9 @@ def test_long_waits(source, reader):
     for name in truth:
         assert found[name] == pytest.approx(truth[name], rel=0.05)
     assert found["main"] >= found["wait_sleep"] + found["wait_lock"]
-    assert any("nanosleep" in stack[-2] or "sched" in stack[-2] or "switch" in stack[-2]
+    assert not any(stack[0] == "bidrec-exec" or any("bpf_" in name for name in stack)
+                   for stack in folded("--show=waiting"))
+    assert any("nanosleep" in stack[-2] or "sched" in stack[-2]
                for stack in folded() if "wait_sleep" in stack and stack[-1] == "[blocked]")
 
 
@@ -79,6 +81,18 @@ def test_a_thread_that_is_asleep_all_the_time():
 
 
 @pytest.mark.bpf
+@pytest.mark.main
+def test_a_thread_that_runs_at_the_attach():
+    """Where it may have a CPU to itself, no switch shows it before its first wait."""
+    target = start_paused("starting", "sleep", program=WAITER)
+    process = attach(target, "--off-cpu")
+    os.kill(target.pid, signal.SIGUSR1)
+    finish(process)
+    truth = measured({"stdout": target.stdout.read().decode()})
+    assert waits()["wait_sleep"] == pytest.approx(truth["wait_sleep"], rel=0.05)
+
+
+@pytest.mark.bpf
 @pytest.mark.host
 def test_each_file_of_a_rotation_has_the_sleeper_and_so_has_a_killed_one():
     target = start_paused("forever", program=WAITER)
@@ -89,6 +103,21 @@ def test_each_file_of_a_rotation_has_the_sleeper_and_so_has_a_killed_one():
     wait_for(lambda: "wait_forever" in run(BIDREC, "report", status=None).stdout)
     process.send_signal(signal.SIGKILL)
     assert waits()["wait_forever"] > 1e9
+
+
+@pytest.mark.bpf
+@pytest.mark.guest
+@pytest.mark.main
+@pytest.mark.parametrize("scope", ["machine", "cgroup"])
+def test_the_whole_machine_and_a_cgroup(scope):
+    group = Path(f"/sys/fs/cgroup/test-{time.time_ns()}")
+    group.mkdir()
+    start_paused("forever", program=WAITER)
+    result = record("--off-cpu", "-F", "100", "-a", *["-G", group.name] * (scope == "cgroup"), "--",
+                    "sh", "-c", f"echo $$ >{group}/cgroup.procs; exec {WAITER} sleep")
+    found = waits()
+    assert found["wait_sleep"] == pytest.approx(measured(result)["wait_sleep"], rel=0.1)
+    assert ("wait_forever" in found) == (scope == "machine")
 
 
 @pytest.mark.host

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* waiter CASE...: waits in known ways, each in a function of its own, and prints how long. */
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -70,6 +71,21 @@ KEPT void wait_never(void)
 	spin(hot_waiter, 200);
 }
 
+/* Keeps its CPU until SIGUSR1. */
+KEPT void wait_starting(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	puts("ready");
+	fflush(stdout);
+	do
+		sigpending(&signals);
+	while (!sigismember(&signals, SIGUSR1));
+}
+
 KEPT void wait_writing(void)
 {
 	for (int i = 0; i < 100; i++)
@@ -101,10 +117,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { { "sleep", wait_sleep },	    { "lock", wait_lock },
-		      { "often", wait_often },	    { "forever", wait_forever },
-		      { "never", wait_never },	    { "writing", wait_writing },
-		      { "pingpong", wait_pingpong } };
+	} cases[] = { { "sleep", wait_sleep },	     { "lock", wait_lock },
+		      { "often", wait_often },	     { "forever", wait_forever },
+		      { "never", wait_never },	     { "writing", wait_writing },
+		      { "pingpong", wait_pingpong }, { "starting", wait_starting } };
 
 	for (int i = 1; i < argc; i++) {
 		long wall = now(CLOCK_MONOTONIC);

@@ -16,7 +16,7 @@
 struct wait_hooks {
 	struct waits_hooks *skeleton;
 	uint64_t *bitmap;
-	int switch_fd, switched_fd, fork_fd, iterator_fd;
+	int switch_fd, free_fd, fork_fd, iterator_fd;
 };
 
 /* The compiler may have made a copy of the function, under a longer name. */
@@ -42,18 +42,18 @@ static struct error *attach(struct wait_hooks *waits)
 {
 	__auto_type programs = &waits->skeleton->progs;
 
-	waits->switched_fd =
-		skel_raw_tracepoint_open("sched_exit_tp", programs->on_switched.prog_fd);
-	if (waits->switched_fd < 0)
-		waits->switched_fd = attach_kprobe(programs->on_switched_old.prog_fd);
-	if (waits->switched_fd < 0)
-		return error_new(
-			"before Linux 6.16 that needs kprobes, and CAP_SYS_ADMIN for them");
 	if ((waits->fork_fd = skel_raw_tracepoint_open(NULL, programs->on_fork.prog_fd)) < 0 ||
-	    (waits->switch_fd = skel_raw_tracepoint_open(NULL, programs->on_switch.prog_fd)) < 0 ||
+	    (waits->free_fd = skel_raw_tracepoint_open("sched_process_free",
+						       programs->on_free.prog_fd)) < 0 ||
 	    (waits->iterator_fd =
 		     skel_link_create(programs->list_sleepers.prog_fd, 0, BPF_TRACE_ITER)) < 0)
 		return error_errno(errno, "the kernel would not attach the programs");
+	waits->switch_fd = skel_raw_tracepoint_open("sched_exit_tp", programs->on_switch.prog_fd);
+	if (waits->switch_fd < 0)
+		waits->switch_fd = attach_kprobe(programs->on_switch_old.prog_fd);
+	if (waits->switch_fd < 0)
+		return error_new(
+			"before Linux 6.16 that needs kprobes, and CAP_SYS_ADMIN for them");
 	return NULL;
 }
 
@@ -64,6 +64,8 @@ static struct error *start(struct wait_hooks *waits, const struct hooks *hooks, 
 
 	skeleton->rodata->settings = *targets.settings;
 	skeleton->maps.events.max_entries = get_nprocs_conf();
+	skeleton->maps.threads.max_entries =
+		MIN(kernel_sysctl("threads-max", PID_LIMIT), PID_LIMIT);
 
 	int result = waits_hooks__load(skeleton);
 
@@ -87,7 +89,7 @@ struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
 	struct wait_hooks *waits = NEW(struct wait_hooks);
 
 	*waits = (struct wait_hooks){
-		.switch_fd = -1, .switched_fd = -1, .fork_fd = -1, .iterator_fd = -1
+		.switch_fd = -1, .free_fd = -1, .fork_fd = -1, .iterator_fd = -1
 	};
 
 	struct error *error = start(waits, hooks, exact_from);
@@ -104,7 +106,7 @@ void wait_hooks_destroy(struct wait_hooks *waits)
 	if (!waits)
 		return;
 	close_fd(&waits->switch_fd);
-	close_fd(&waits->switched_fd);
+	close_fd(&waits->free_fd);
 	close_fd(&waits->fork_fd);
 	close_fd(&waits->iterator_fd);
 	unmap_targets(waits->bitmap);

@@ -83,6 +83,9 @@ static void take_wait(void *context, const struct sample *thread, const struct s
 	     !pids_has(&recording->target.threads, (pid_t)sample.tid)) ||
 	    sample.pid == loop->own_pid)
 		return;
+	/* Until its exec, the command is a part of bidrec. */
+	if ((pid_t)sample.pid == recording->child.pid && process && !process->space.count)
+		return;
 	codec_encode_wait(&events->events[sample.event], &sample, body, &loop->wait);
 	sample.record = (const void *)loop->wait.data;
 	readers_add_sample(recording->readers, &sample, space ?: process ? &process->space : NULL);
