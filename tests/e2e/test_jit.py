@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, NOBODY, STEPS, WORKLOADS, attach, finish, folded, hot_names, pause,
-                     perf, record, recorder, rows, run, samples, start_paused, start_recorder,
-                     symbols, wait_for)
+from harness import (BIDREC, NOBODY, SLOWNESS, STEPS, WORKLOADS, attach, finish, folded, hot_names,
+                     pause, perf, record, recorder, rows, run, samples, start_paused,
+                     start_recorder, symbols, wait_for)
 
 JIT = [STEPS, f"load={WORKLOADS}/liba.so", "jit", "spin=200"]
 JITDUMP = WORKLOADS / "jitdump"
@@ -28,7 +28,7 @@ def remove_maps():
 @pytest.mark.main
 @pytest.mark.parametrize("options", [[], ["-g"]])
 def test_names_outlast_the_map(source, options, reader):
-    record(*options, *JIT)
+    record("-F", 4000 // SLOWNESS, *options, *JIT)
     remove_maps()
     assert hot_names(reader=reader) == {"jit"}
     assert [row["kind"] for row in rows() if row["name"] == "hot_jit"] == ["jit"]

@@ -47,7 +47,7 @@ def test_attach(reader, compression):
 
 @pytest.mark.main
 def test_attach_follows_children_and_later_libraries():
-    target = start_paused("pause", f"load={LIBB}", "spin=100", f"shell={SPIN} 100")
+    target = start_paused("pause", f"load={LIBB}", "spin=300", f"shell={SPIN} 300")
     finish(attach(target), target)
     found = symbols()
     assert found["hot_libb"] > 50 and found["hot_spin"] > 50
@@ -145,6 +145,7 @@ def check_against_the_kernel(*command):
 
 
 @pytest.mark.main
+@pytest.mark.brief
 def test_every_way_to_become_executable():
     check_against_the_kernel(STEPS, f"every-way={LIBA}")
 
@@ -193,6 +194,7 @@ def test_two_libraries_at_one_address():
 
 @pytest.mark.main
 @pytest.mark.bpf
+@pytest.mark.brief
 def test_mremap():
     record(STEPS, f"load={LIBA}", "move", "spin=100")
     assert hottest() == "hot_liba"
@@ -218,6 +220,7 @@ def test_dwarf_stacks_after_attaching():
 
 @pytest.mark.main
 @pytest.mark.root
+@pytest.mark.brief
 def test_kernel_and_vdso():
     record(WORKLOADS / "repeat", "syscalls", "300000")
     assert any("getppid" in s.symbol or "syscall" in s.symbol or "el0_svc" in s.symbol

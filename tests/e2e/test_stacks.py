@@ -53,7 +53,8 @@ CASES = {"plain": [], "realigned": ["via_realigned"], "fork": ["via_fork"],
 
 @pytest.mark.parametrize("build, case", [
     pytest.param(build, case, marks=[pytest.mark.host] * (build == "32") +
-                 [pytest.mark.main] * (case == "signal" and build in BUILDS[::3]))
+                 [pytest.mark.main, pytest.mark.brief] *
+                 (case == "signal" and build in BUILDS[::3]))
     for build in BUILDS for case in CASES])
 def test_stacks_are_whole(build, case, reader):
     assert_whole(record("-g", "-F", "1000", WORKLOADS / f"stacks-{build}", case, 50))

@@ -59,6 +59,7 @@ def test_a_rewrite_that_leaves_every_timestamp(tmpfs):
 
 
 @pytest.mark.main
+@pytest.mark.brief
 def test_deleted_straight_after_it_ran():
     elves.install("alpha", "app")
     record("sh", "-c", "./app 100; rm app")
@@ -105,6 +106,7 @@ def test_container():
 
 @pytest.mark.main
 @pytest.mark.root
+@pytest.mark.brief
 def test_nested_pid_namespaces():
     path = elves.install("beta", "root/app")
     start("sh", "-c", f"while :; do {SPIN} 5; done")

@@ -10,16 +10,18 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, SPIN, WORKLOADS, as_nobody, attach, finish, folded, in_own_mounts,
-                     perf, record, recorder, report, rows, run, start_paused, wait_for)
+from harness import (BIDREC, SLOWNESS, SPIN, WORKLOADS, as_nobody, attach, finish, folded,
+                     in_own_mounts, perf, record, recorder, report, rows, run, start_paused,
+                     wait_for)
 
 WAITER = WORKLOADS / "waiter"
 TRACEFS = "mountpoint -q /sys/kernel/tracing || mount -t tracefs nodev /sys/kernel/tracing; "
 pytestmark = pytest.mark.root
 
 
-def measured(result):
-    return {name: int(length) for name, length in map(str.split, result["stdout"].splitlines())}
+def measured(result, with_cpu=False):
+    return {name: int(wall if with_cpu else off_cpu)
+            for name, wall, off_cpu in map(str.split, result["stdout"].splitlines())}
 
 
 def waits(**where):
@@ -37,6 +39,7 @@ def totals(*arguments):
 
 
 @pytest.mark.main
+@pytest.mark.brief
 def test_long_waits(source, reader):
     truth = measured(record("--off-cpu", "-F", "1000", WAITER, "sleep", "lock"))
     found = waits(reader=reader)
@@ -52,7 +55,7 @@ def test_long_waits(source, reader):
 @pytest.mark.host
 @pytest.mark.plain
 def test_short_waits_and_running_add_up_to_the_wall_time(source):
-    truth = measured(record("--off-cpu", WAITER, "often", "never", "sleep"))
+    truth = measured(record("--off-cpu", WAITER, "often", "never", "sleep"), with_cpu=True)
     found = totals()
     assert sum(found[name] for name in truth) == pytest.approx(sum(truth.values()), rel=0.05)
     assert found["wait_often"] == pytest.approx(truth["wait_often"], rel=0.15)
@@ -71,10 +74,11 @@ def test_short_waits_are_sampled_below_the_threshold(options, least, most):
 
 @pytest.mark.bpf
 @pytest.mark.main
+@pytest.mark.brief
 def test_a_thread_that_is_asleep_all_the_time():
     target = start_paused("forever", program=WAITER)
     time.sleep(0.2)
-    result = record("--off-cpu", "-p", target.pid, "--duration", "0.5")
+    result = record("--off-cpu", "-p", target.pid, "--duration", 0.5 * SLOWNESS)
     assert waits()["wait_forever"] == pytest.approx(1e9 * result["seconds"]["record"], rel=0.2)
     assert any("main" in stack and any("futex" in name for name in stack) for stack in folded())
     assert not folded("--no-idle") and not folded("-x", "wait_*")

@@ -28,7 +28,10 @@ MACHINES = {
     # With a thread for each CPU, QEMU 7.2 can run stale code where the kernel has just patched
     # itself, as it does for the first perf event, and the guest dies of a stray int3.
     "amd64": ["qemu-system-x86_64", "-cpu", "max", "-accel", "tcg,thread=single"],
-    "arm64": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a72", "-accel", "tcg"],
+    # Time goes by instructions here, so the host's load does not show. With that option, QEMU 7.2
+    # cannot boot an x86 guest of two CPUs.
+    "arm64": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a72",
+              "-icount", "shift=2,sleep=off"],
 }
 CONSOLES = {"amd64": "ttyS0", "arm64": "ttyAMA0"}
 PROGRAMS = ("bash binutils busybox-static bzip2 coreutils dash findutils grep kmod libc-bin "
@@ -113,7 +116,7 @@ def boot(base, name, source, tests):
     folder = base / guest.architecture
     kernel, stage = folder / name, folder / f"{name}-{source}"
     make_initramfs(folder, kernel, stage, f"BIDREC_TEST_SOURCE={source} python3 -m pytest "
-                   f"--color=no --tb=short tests/e2e {shlex.join(tests)}\n")
+                   f"--color=no --tb=short --durations=5 tests/e2e {shlex.join(tests)}\n")
     with open(f"{stage}.log", "w") as log:
         run("timeout", 3600, *MACHINES[guest.architecture], "-m", "2048",
             "-smp", "2", "-nic", "none", "-display", "none", "-serial", "stdio", "-no-reboot",

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* waiter CASE...: waits in known ways, each in a function of its own, and prints how long. */
+/*
+ * waiter CASE...: waits in known ways, each in a function of its own, and prints how long each
+ * took, in all and off the CPU.
+ */
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -123,13 +126,15 @@ int main(int argc, char **argv)
 		      { "pingpong", wait_pingpong }, { "starting", wait_starting } };
 
 	for (int i = 1; i < argc; i++) {
-		long wall = now(CLOCK_MONOTONIC);
+		long wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_THREAD_CPUTIME_ID);
 
 		for (size_t j = 0; j < sizeof(cases) / sizeof(*cases); j++) {
 			if (!strcmp(argv[i], cases[j].name))
 				cases[j].run();
 		}
-		printf("wait_%s %ld\n", argv[i], now(CLOCK_MONOTONIC) - wall);
+		cpu = now(CLOCK_THREAD_CPUTIME_ID) - cpu;
+		wall = now(CLOCK_MONOTONIC) - wall;
+		printf("wait_%s %ld %ld\n", argv[i], wall, wall - cpu);
 	}
 	return 0;
 }
