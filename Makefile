@@ -5,6 +5,8 @@ VERSION := 0.1.0
 O ?= build
 ZSTD ?= 1
 CLANG ?= clang
+# The ending of the names of the clang tools that lint and fuzz, which must know C23.
+LLVM ?= -22
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
 # Ubuntu's own bpftool and perf are wrappers that need the package of the running kernel.
 PERF ?= $(firstword $(wildcard /usr/lib/linux-tools/*/perf) perf)
@@ -12,15 +14,20 @@ PYTHON ?= /usr/bin/python3
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+TRIPLET := $(MACHINE)-linux-gnu
 Q := $(if $(filter 1,$(V)),,@)
 say = $(if $(Q),@printf '  %-6s %s\n' '$(1)' '$(2)')
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(CI)$(WERROR),-Werror)
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBIDREC_VERSION='"$(VERSION)"' -DBIDREC_ZSTD=$(ZSTD) \
+SOURCE_FLAGS := -std=gnu23 -D_GNU_SOURCE -DBIDREC_VERSION='"$(VERSION)"' \
 	-Iuser -Iinclude -isystem $(O)/bpf -isystem $(O)/generated $(if $(CROSS_COMPILE),-idirafter /usr/include)
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fstack-protector-strong \
+IS_CLANG := $(findstring clang,$(shell $(CC) --version))
+# Structs and unions go whole to the kernel and into files. clang zeroes their padding unasked.
+ZEROED_PADDING := $(if $(IS_CLANG),,-fzero-init-padding-bits=all)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) $(ZEROED_PADDING) -pthread -fstack-protector-strong \
 	$(CPPFLAGS) $(CFLAGS)
 LINK = $(COMPILE) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
 LIBS := -ldw -lelf -ljson-c -lprotobuf-c -liberty $(if $(filter 1,$(ZSTD) $(STATIC)),-lzstd) $(if $(filter 1,$(STATIC)),-lbz2) -llzma -lz -lm
@@ -43,16 +50,18 @@ $(O)/bidrec: $(O)/user/main.o $(O)/libbidrec.a
 	$(call say,LINK,$@)
 	$(Q)$(LINK) -o $@ $^ $(LIBS)
 
-$(O)/libbidrec.a: $(OBJECTS)
-	$(Q)rm -f $@ && $(AR) rcs $@ $^
+$(O)/libbidrec.a: $(OBJECTS) $(O)/link-flags
+	$(Q)rm -f $@ && $(AR) rcs $@ $(OBJECTS)
 
 $(O)/%.o: %.c $(O)/flags | $(O)/bpf/tools
 	$(call say,CC,$<)
 	$(Q)mkdir -p $(@D) && $(COMPILE) -MMD -MP -c -o $@ $<
 
 # Rewritten only when the flags change, so that a change of flags rebuilds.
-$(O)/flags: FORCE
-	$(Q)mkdir -p $(@D) && echo '$(subst ',,$(LINK))' > $@.new && \
+$(O)/flags: FLAGS = $(COMPILE)
+$(O)/link-flags: FLAGS = $(LINK) $(LIBS) ZSTD=$(ZSTD)
+$(O)/flags $(O)/link-flags: FORCE
+	$(Q)mkdir -p $(@D) && echo '$(subst ',,$(FLAGS))' > $@.new && \
 		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
 demo:

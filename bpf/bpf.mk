@@ -2,16 +2,16 @@
 # Each hook set becomes a light skeleton: the kernel itself does the CO-RE relocations, so a start
 # spends no time parsing the kernel's BTF.
 
-TRIPLET := $(subst -pc-,-,$(subst -unknown-,-,$(shell $(CC) -dumpmachine)))
-BPF_SOURCE_FLAGS := -target bpf -std=gnu11 -D__TARGET_ARCH_$(firstword $(subst -, ,$(TRIPLET))) \
+# This code and include/ are C11, since the distribution's own clang must build them.
+BPF_SOURCE_FLAGS := -target bpf -std=gnu11 -D__TARGET_ARCH_$(MACHINE) \
 	-Ivmlinux -Iinclude -idirafter /usr/include/$(TRIPLET) -idirafter /usr/$(TRIPLET)/include
 SKELETONS := $(patsubst %.bpf.c,$(O)/%.skel.h,$(wildcard bpf/*.bpf.c))
 
-# The oldest that are known to build bidrec, which are Debian 12's but for clang.
-OLDEST_TOOLS := clang:13 libbpf:1.1 bpftool:7.1
+OLDEST_TOOLS := $(if $(IS_CLANG),clang:22,gcc:16):CC clang:13:CLANG libbpf:1.1:CLANG bpftool:7.1:BPFTOOL
 
 $(O)/bpf/tools: FORCE
-	$(Q)mkdir -p $(@D) && bpf/check-tools '$(CLANG)' '$(BPFTOOL)' $(OLDEST_TOOLS) >$@.new && \
+	$(Q)mkdir -p $(@D) && CC='$(CC)' CLANG='$(CLANG)' BPFTOOL='$(BPFTOOL)' \
+		bpf/check-tools $(OLDEST_TOOLS) >$@.new && \
 		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
 $(O)/bpf/%.bpf.o: bpf/%.bpf.c $(O)/bpf/tools

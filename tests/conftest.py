@@ -15,6 +15,7 @@ def pytest_collection_modifyitems(config, items):
     left_out = {"host" if harness.IN_GUEST else "guest": True,
                 "bpf": harness.SOURCE == "sideband", "plain": harness.SANITIZED,
                 "peers": len(harness.READERS) == 1,
+                "lengthy": "lengthy" not in config.option.markexpr,
                 "runtimes": not os.environ.get("BIDREC_TEST_RUNTIMES")}
 
     def belongs(item):
@@ -51,6 +52,30 @@ def scratch(tmp_path, monkeypatch):
 def tmpfs():
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         yield Path(folder)
+
+
+@pytest.fixture
+def perf_copies(scratch, tmpfs, monkeypatch):
+    """Puts perf's cache on another file system. A hard link there would move the ctime of a
+    system library, which the tests that run meanwhile would take for a change."""
+    os.symlink(tmpfs, "home/.debug")
+    monkeypatch.setenv("TMPDIR", str(tmpfs))
+
+
+@pytest.fixture
+def clone(tmp_path_factory):
+    """A clone of the files as they are now. Tests take turns in it, and share what it has built."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    with open(shared / "clone.lock", "w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        if not (shared / "clone").exists():
+            shutil.copytree(harness.ROOT, shared / "origin",
+                            ignore=shutil.ignore_patterns(".git", "build"))
+            harness.run("sh", "-c", "git init -q && git add . && git -c user.name=test "
+                        "-c user.email=test@localhost commit -qm test && git clone -q . ../clone",
+                        cwd=shared / "origin")
+        yield shared / "clone"
 
 
 @pytest.fixture

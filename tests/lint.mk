@@ -9,11 +9,11 @@ TIDY := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 .PHONY: lint $(TIDY)
 lint:
-	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)clang-format$(LLVM) --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck $(SCRIPTS)
 	$(Q)flake8 tests
 	$(Q)$(SUBMAKE) WERROR=1 all $(TIDY)
 
 $(TIDY): tidy/%: $(SKELETONS) $(GENERATED)
-	$(Q)clang-tidy --quiet $* -- $(if $(filter bpf/%,$*),$(BPF_SOURCE_FLAGS),$(SOURCE_FLAGS)) \
+	$(Q)clang-tidy$(LLVM) --quiet $* -- $(if $(filter bpf/%,$*),$(BPF_SOURCE_FLAGS),$(SOURCE_FLAGS)) \
 		-fno-caret-diagnostics

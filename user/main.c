@@ -24,7 +24,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	if (argc != 2 || (strcmp(argv[1], "--version") && strcmp(argv[1], "-V")))
 		return commands_run(argc, argv, status);
 	print_version();
-	return NULL;
+	return nullptr;
 }
 
 static int die_of(int number)
@@ -35,7 +35,7 @@ static int die_of(int number)
 	sigaddset(&only, number);
 	signal(number, SIG_DFL);
 	raise(number);
-	sigprocmask(SIG_UNBLOCK, &only, NULL);
+	sigprocmask(SIG_UNBLOCK, &only, nullptr);
 	/* The first process of a pid namespace cannot. */
 	return 128 + number;
 }

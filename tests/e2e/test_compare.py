@@ -13,11 +13,10 @@ pytestmark = pytest.mark.host
 
 
 @pytest.fixture(autouse=True)
-def own_scratch(scratch, monkeypatch):
-    os.mkdir("tmp")
-    monkeypatch.setenv("TMPDIR", os.path.abspath("tmp"))
+def own_scratch(scratch, tmpfs, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmpfs))  # for the reason in perf_copies
     yield
-    assert not os.listdir("tmp") and not os.listdir("home") and not os.path.exists("perf.data")
+    assert not os.listdir(tmpfs) and not os.listdir("home") and not os.path.exists("perf.data")
 
 
 def test_every_flow_is_measured(reader):

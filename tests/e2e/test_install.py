@@ -18,19 +18,13 @@ def flags_of(command):
     return set(re.findall(r"^ +(?:-., )?(--[a-z-]+)", run(BIDREC, command, "--help").stdout, re.M))
 
 
-@pytest.fixture(scope="module")
-def make(tmp_path_factory):
-    """Runs make in a clone of the files as they are now."""
-    origin, clone = tmp_path_factory.mktemp("origin"), tmp_path_factory.mktemp("clone")
-    shutil.copytree(ROOT, origin, dirs_exist_ok=True,
-                    ignore=shutil.ignore_patterns(".git", "build"))
-    run("sh", "-c", "git init -q && git add . && "
-        "git -c user.name=test -c user.email=test@localhost commit -qm test", cwd=origin)
-    run("git", "clone", "-q", f"file://{origin}", clone)
+@pytest.fixture
+def make(clone):
     return lambda *goals: run("make", "-C", clone, f"-j{os.cpu_count()}", "CFLAGS=-O0", *goals,
                               env={"PATH": os.environ["PATH"]}) and clone
 
 
+@pytest.mark.lengthy
 def test_install_from_a_clone_and_uninstall(make):
     options = [f"DESTDIR={Path.cwd()}/a stage", "PREFIX=/opt"]
     make("install", *options)
@@ -44,6 +38,7 @@ def test_install_from_a_clone_and_uninstall(make):
 
 @pytest.mark.root
 @pytest.mark.needs("dpkg-shlibdeps")
+@pytest.mark.lengthy
 def test_package(make):
     package, = (make("deb") / "build").glob("bidrec_*.deb")
     assert "libelf1" in run("dpkg-deb", "--field", package, "Depends").stdout
@@ -54,12 +49,13 @@ def test_package(make):
 
 
 @pytest.mark.root
+@pytest.mark.lengthy
 def test_static_binary_in_an_empty_root(make):
     archive = run("gcc", "-print-file-name=libelf.a").stdout.strip()
     if re.findall(r"(\w) eu_search_tree_init", run("nm", archive).stdout) == ["U"]:
         skip("this system's libelf.a is incomplete")
     elves.install("static", "root/program")
-    shutil.copy(make("STATIC=1", "O=static") / "static/bidrec", "root")
+    shutil.copy(make("STATIC=1") / "build/bidrec", "root")
     assert "statically" in run("root/bidrec", "--version").stdout
     run("chroot", "root", "/bidrec", "--buildid-dir", "/store", "/program")
     os.remove("root/program")
@@ -67,8 +63,9 @@ def test_static_binary_in_an_empty_root(make):
     assert hottest(file="root/perf.data", quiet=False) == "hot_static"
 
 
+@pytest.mark.lengthy
 def test_without_zstd(make):
-    program = make("ZSTD=0", "O=plain") / "plain/bidrec"
+    program = make("ZSTD=0") / "build/bidrec"
     assert "zstd: not built in" in run(program, "--version").stdout
     assert "zstd" not in run("readelf", "-d", program).stdout
     run(program, SPIN)

@@ -122,7 +122,7 @@ def test_code_that_is_replaced_moved_and_forked(source, memory, reader):
 
 
 @host
-def test_perf_inject_still_works():
+def test_perf_inject_still_works(perf_copies):
     record("-N", JITDUMP)
     run(BIDREC, "inject", "--jit", "-i", "perf.data", "-o", "jit.data")
     assert "hot_generated_1" in perf("script", file="jit.data")

@@ -85,11 +85,11 @@ def test_the_cheaper_hooks_are_preferred():
 
 @pytest.mark.host
 @pytest.mark.plain
-@pytest.mark.parametrize("tool, script", [("CLANG", "echo 9.0.1"),
+@pytest.mark.parametrize("tool, script", [("CLANG", "echo 9.0.1"), ("CC", "echo 15.2.0"),
                                           ("BPFTOOL", "echo bpftool v5.15.0")])
 def test_make_names_a_tool_that_is_too_old(tool, script):
     Path("tool").write_text(f"#!/bin/sh\n{script}\n")
     os.chmod("tool", 0o755)
     result = run("make", "-s", "-C", ROOT, f"O={Path.cwd()}/build", f"{tool}={Path.cwd()}/tool",
                  env={"PATH": os.environ["PATH"]}, status=2)
-    assert re.match(rf"bidrec needs {tool.lower()} [\d.]+ or later, and found", result.stderr)
+    assert re.match(rf"bidrec needs g?{tool.lower()} [\d.]+ or later, and found", result.stderr)

@@ -14,6 +14,7 @@ from harness import (BIDREC, SANITIZED, SPIN, WORKLOADS, build_id, mappings, per
                      run, samples, start)
 
 BOTH = ["sh", "-c", f"{WORKLOADS}/alpha 100; {WORKLOADS}/beta 100"]
+pytestmark = pytest.mark.usefixtures("perf_copies")
 
 
 def listing(*arguments, **options):

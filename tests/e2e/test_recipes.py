@@ -59,13 +59,13 @@ def test_no_block_is_left_out():
 
 
 @pytest.mark.host
-def test_building():
-    shutil.copytree(ROOT, "clone", ignore=shutil.ignore_patterns(".git", "build"))
-    output = paste(block("make setup demo"), cwd="clone", timeout=600, env={
+@pytest.mark.lengthy
+def test_building(clone):
+    output = paste(block("make setup demo"), cwd=clone, timeout=600, env={
         "PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "CFLAGS": "-O0",
         "T": "tests/unit", "DESTDIR": f"{Path.cwd()}/stage"}).stdout
     assert re.search(r"% .* cc1$", output, re.M) and re.search(r"[1-9]\d* passed, 0 failed", output)
-    assert "cc1" in Path("clone/build/demo.svg").read_text()
+    assert "cc1" in (clone / "build/demo.svg").read_text()
     run("stage/usr/local/bin/bidrec", "--version")
 
 
@@ -76,12 +76,12 @@ def test_a_flame_graph():
 
 
 @pytest.mark.host
-def test_first_steps():
+def test_first_steps(perf_copies):
     record("-o", "base.data", SPIN, 100)
     record("-o", "new.data", SPIN, 50)
     child = start("sh", "-c", "./program 100000; true")
     text = block("bidrec doctor").replace("1234", str(child.pid)).replace("10s", "0.3s")
-    output = paste(text.replace("-- ./program", "-- ./program 50")).stdout
+    output = paste(text.replace("-- ./program", "--runs 1 -- ./program 50")).stdout
     assert re.search(r"% +hot_spin", output) and re.search(r"^faster .* hot_spin", output, re.M)
     assert "inject" in output and str(Path("program").resolve()) in output
 

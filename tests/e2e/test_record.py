@@ -136,7 +136,10 @@ def check_against_the_kernel(*command):
     missing = theirs - set(map(place, ours))
     assert theirs and not missing, missing
     files = {(m.path, m.id) for m in ours if m.pid > 0 and os.path.isfile(m.path)}
-    assert len(files) > 2 and files == {(path, build_id(path)) for path, _ in files}
+    assert len(files) > 2
+    for path, id in files:
+        own = build_id(path)
+        assert id == own if own else id.endswith("b1d0ec01"), path
     recorded = {m.pid for m in theirs}
     invented = {m for m in map(place, ours) if m.pid in recorded and not any(
         m.pid == other.pid and m.path == other.path and m.start < other.start + other.length

@@ -47,7 +47,7 @@ def test_the_table():
 
 @host
 @pytest.mark.parametrize("writer", ["bidrec", "perf", "perf --buildid-mmap -z", "bidrec --threads"])
-def test_counts_are_perfs(writer):
+def test_counts_are_perfs(writer, perf_copies):
     program, *options = writer.split()
     run(*(recorder() if program == "bidrec" else ["perf", "record", "--no-bpf-event"]), *options,
         "-o", "perf.data", "-e", "cpu-clock", "--call-graph", "fp",
@@ -77,9 +77,9 @@ def test_pprof_has_the_inlined_frames_and_lines_of_llvm(compiler):
                  input="\n".join(address for address, _ in found)).stdout.splitlines()
     assert len(found) > 50 and max(text.count("\n") for _, text in found) > 3
     for (_, text), line in zip(found, theirs):
-        frames = [frame for frame in json.loads(line)["Symbol"] if frame["StartLine"]]
+        frames = json.loads(line)["Symbol"]
         ours = re.findall(r"^ *(.*) (\S*):(\d+)(?::\d+)? s=", text, re.M)
-        if frames:
+        if any(frame["StartLine"] for frame in frames):
             assert [(Path(file).name, int(number)) for _, file, number in ours] == [
                 (Path(frame["FileName"]).name, frame["Line"]) for frame in frames]
             assert all(name.split("<")[0].split("::")[-1] in frame["FunctionName"]
@@ -126,7 +126,7 @@ def test_choosing_samples():
 @pytest.mark.parametrize("words", [
     recorder("--call-graph=dwarf"), pytest.param(
         ["perf", "record", "--no-bpf-event", "-e", "cpu-clock", "--call-graph=dwarf"], marks=host)])
-def test_stack_dumps_are_unwound(words):
+def test_stack_dumps_are_unwound(words, perf_copies):
     run(*words, "-o", "perf.data", "-F", "500", STACKS, "signal")
     assert all(stack[-8:].count("handler") and "via_signal" in stack and "main" in stack
                for stack in folded() if stack[-1] == "hot_stacks") and "hot_stacks" in counts()

@@ -28,6 +28,7 @@ def last_sample_time(file="perf.data"):
 
 @pytest.mark.host
 @pytest.mark.parametrize("seed", range(KILLS))
+@pytest.mark.lengthy
 def test_killed_at_a_random_moment(seed):
     dice = random.Random(seed)
     options = dice.choice([[], ["-g"], HEAVY, ["--call-graph", "dwarf"], ["--mmap-flush", "1"]])
@@ -136,6 +137,7 @@ def test_closed_pipe():
 @pytest.mark.host
 @pytest.mark.parametrize("options", [[], ["--threads"], ["--switch-output=200ms"]])
 @pytest.mark.parametrize("partly", ["", "1"])
+@pytest.mark.lengthy
 def test_failing_each_write(options, partly):
     environment = {**os.environ, "LD_PRELOAD": str(WORKLOADS / "fail_write.so"),
                    "ASAN_OPTIONS": "verify_asan_link_order=0", "FAIL_PARTLY": partly}
@@ -222,6 +224,7 @@ def test_a_process_whose_start_was_lost():
 
 @pytest.mark.bpf
 @pytest.mark.host
+@pytest.mark.lengthy
 def test_2000_threads_under_1024_descriptors():
     start("sh", "-c", f"while :; do {SPIN} 5; done")
     target = start_paused(2000, "churn", program=WORKLOADS / "threads")
@@ -263,6 +266,7 @@ def usage(pid):
 
 @pytest.mark.host
 @pytest.mark.plain
+@pytest.mark.lengthy
 def test_memory_and_descriptors_stay_bounded():
     scale = int(os.environ.get("BIDREC_TEST_SCALE", 1))
     process = start_recorder(

@@ -15,8 +15,7 @@ const char *__asan_default_options(void)
 	return "allocator_may_return_null=1:max_allocation_size_mb=32:detect_leaks=0";
 }
 
-static const struct rule *find_rule(void *cfi, struct binary *binary __attribute__((unused)),
-				    uint64_t offset)
+static const struct rule *find_rule(void *cfi, struct binary *, uint64_t offset)
 {
 	static union rule_space space;
 	uint64_t size = cfi_find_rule(cfi, offset, 64, &space);
@@ -31,12 +30,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct dump_use use;
 	AUTO_CLOSE int fd = memfd_create("input", 0);
 	struct binary binary = { 1, .path = "" };
-	AUTO(address_space_free) struct address_space space = { 0 };
+	AUTO(address_space_free) struct address_space space = {};
 
 	assert(!write_all(fd, data, size));
 
 	AUTO_CLOSE int copy = cfi_extract(fd, -1);
-	struct cfi *cfi = copy < 0 ? NULL : cfi_open(copy);
+	struct cfi *cfi = copy < 0 ? nullptr : cfi_open(copy);
 
 	address_space_insert(&space,
 			     &(struct region){ { 0, UINT64_MAX, 0, PROT_EXEC }, 0, &binary });

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *text = strndup((const char *)data, size);
-	AUTO(event_list_free) struct event_list list = { 0 };
+	AUTO(event_list_free) struct event_list list = {};
 	struct error *error = events_parse(&list, text, "tests/unit/pmus");
 
 	assert(error || list.count);

@@ -15,5 +15,5 @@ fuzz-programs: $(FUZZ_PROGRAMS)
 
 fuzz:
 	$(Q)$(SUBMAKE) all workloads
-	$(Q)$(SUBMAKE) O=$(O)/fuzz CC=$(CLANG) SANITIZE=address,undefined,fuzzer-no-link fuzz-programs
+	$(Q)$(SUBMAKE) O=$(O)/fuzz CC=clang$(LLVM) SANITIZE=address,undefined,fuzzer-no-link fuzz-programs
 	$(Q)tests/fuzz/run $(O) $(FUZZ_SECONDS) $(FUZZERS)

@@ -19,8 +19,8 @@ static void take_symbol(void *image, const struct symbol *symbol)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *text = must(strndup((const char *)data, size));
-	AUTO(elf_image_free) struct elf_image image = { 0 };
-	AUTO_BUFFER struct buffer file = { 0 };
+	AUTO(elf_image_free) struct elf_image image = {};
+	AUTO_BUFFER struct buffer file = {};
 
 	perf_map_parse(text, take_symbol, &image);
 	jitdump_parse(data, size, take_function, &image);

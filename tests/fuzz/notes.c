@@ -17,7 +17,7 @@ static bool read_wanted(struct elf_scan *scan, const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct elf_scan scan = { 0 };
+	struct elf_scan scan = {};
 	struct build_id id = id_from_notes(data, size);
 
 	assert(!id.size || memmem(data, size, id.bytes, id.size));

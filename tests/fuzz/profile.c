@@ -20,7 +20,7 @@ const char *__asan_default_options(void)
 static void name_code(int fd, size_t size)
 {
 	struct elf_names *names = elf_names_open(fd, -1);
-	struct source_place places[64] = { 0 };
+	struct source_place places[64] = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
 		places[i].address = i * MIN(size, 1024) / ARRAY_SIZE(places);
@@ -39,14 +39,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_FREE char *path = format("/proc/self/fd/%d", fd);
 	AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
 	AUTO_PROFILE struct profile profile = profile_new();
-	AUTO(table_free) struct table table = { 0 };
+	AUTO(table_free) struct table table = {};
 
 	log_set_level(LOG_ERROR);
 	assert(!write_all(fd, data, size));
 	name_code(fd, size);
 
-	struct error *error = profile_load(&profile, path, &(struct selection){ 0 })
-				      ?: table_make(&table, &profile, size % BY_CALLER, NULL);
+	struct error *error = profile_load(&profile, path, &(struct selection){})
+				      ?: table_make(&table, &profile, size % BY_CALLER, nullptr);
 
 	if (!error) {
 		table_write_text(out, &table, &profile, SIZE_MAX);

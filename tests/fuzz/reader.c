@@ -27,8 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_CLOSE int fd = memfd_create("input", 0);
 	AUTO_FREE char *path = format("/proc/self/fd/%d", fd);
-	AUTO(inventory_free) struct inventory inventory = { 0 };
-	AUTO(processes_free) struct processes processes = { 0 };
+	AUTO(inventory_free) struct inventory inventory = {};
+	AUTO(processes_free) struct processes processes = {};
 	AUTO_READER struct reader reader, again;
 
 	log_set_level(LOG_ERROR);

@@ -17,8 +17,8 @@ static void encode(void *context, const struct task_event *event)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	AUTO_BUFFER struct buffer record = { 0 };
-	AUTO(event_list_free) struct event_list events = { 0 };
+	AUTO_BUFFER struct buffer record = {};
+	AUTO(event_list_free) struct event_list events = {};
 	const struct task_sink sink = { encode, &record };
 
 	sideband_add_event(&events, true, true);

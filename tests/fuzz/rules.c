@@ -14,12 +14,11 @@ struct input {
 	struct rule *rule; /* no longer than it says, so that a read past it shows */
 };
 
-static const struct rule *find_rule(void *context, struct binary *binary __attribute__((unused)),
-				    uint64_t offset)
+static const struct rule *find_rule(void *context, struct binary *, uint64_t offset)
 {
 	struct input *input = context;
 	size_t at = offset % input->size;
-	union rule_space space = { .bytes = { 0 } };
+	union rule_space space = { .bytes = {} };
 
 	memcpy(&space, input->data + at, MIN(input->size - at, sizeof(space)));
 	space.rule.item_count %= RULE_MAX_ITEMS;
@@ -34,8 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct dump_use use;
 	struct input input = { data, size };
 	struct binary binary = { 1, .path = "" };
-	AUTO(address_space_free) struct address_space space = { 0 };
-	uint64_t registers[MAX_REGISTERS] = { 0 };
+	AUTO(address_space_free) struct address_space space = {};
+	uint64_t registers[MAX_REGISTERS] = {};
 
 	if (!size)
 		return 0;

@@ -77,7 +77,7 @@ static struct error *run(struct restack *restack, const char *path)
 int main(int argc, char **argv)
 {
 	static struct restack restack;
-	AUTO_FREE char *store = store_directory(NULL, getenv("HOME"));
+	AUTO_FREE char *store = store_directory(nullptr, getenv("HOME"));
 
 	restack.prunes = argc == 3 && !strcmp(argv[1], "pruned");
 	restack.profile = profile_new();

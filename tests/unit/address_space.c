@@ -24,7 +24,7 @@ static void count_in_order(void *context, const struct region *region)
 
 static bool agrees(const struct pair *pair)
 {
-	const struct region *next = NULL;
+	const struct region *next = nullptr;
 
 	for (uint64_t page = PAGES; page--;) {
 		const struct region *region = address_space_find(&pair->space, page, page + 1);
@@ -71,18 +71,18 @@ TEST(any_changes_and_snapshots_agree_with_the_array)
 {
 	for (int seed = 1; seed <= 10; seed++) {
 		struct binary binary = { .references = 1, .path = "binary" };
-		struct pair pairs[SNAPSHOTS] = { 0 };
+		struct pair pairs[SNAPSHOTS] = {};
 
 		srandom(seed);
 		for (int step = 0; step < 1000; step++) {
 			struct pair *pair = &pairs[random() % SNAPSHOTS];
-			struct range seen = { 0 };
+			struct range seen = {};
 
 			if (!(random() % 10))
 				take_snapshot(&pairs[random() % SNAPSHOTS], pair);
 			if (!(random() % 100))
 				address_space_filter(&pair->space, keep_some, pair);
-			insert(pair, random() % 2 ? &binary : NULL);
+			insert(pair, random() % 2 ? &binary : nullptr);
 			address_space_visit(&pair->space, count_in_order, &seen);
 			assert_int_equal(seen.offset, pair->space.count);
 			assert_true(agrees(pair) && agrees(&pairs[step % SNAPSHOTS]));
@@ -97,7 +97,7 @@ TEST(any_changes_and_snapshots_agree_with_the_array)
 TEST(a_change_after_a_snapshot_copies_little)
 {
 	struct binary binary = { .references = 1, .path = "binary" };
-	AUTO(address_space_free) struct address_space space = { 0 };
+	AUTO(address_space_free) struct address_space space = {};
 
 	for (uint64_t page = 0; page < 100000; page++) {
 		AUTO(address_space_free)
@@ -115,21 +115,21 @@ static void *search(void *snapshot)
 
 	for (int i = 0; i < 200; i++)
 		right &= agrees(snapshot);
-	return right ? snapshot : NULL;
+	return right ? snapshot : nullptr;
 }
 
 TEST(another_thread_searches_a_snapshot_meanwhile)
 {
-	struct pair pair = { 0 }, snapshot = { 0 };
+	struct pair pair = {}, snapshot = {};
 	pthread_t thread;
 	void *result;
 
 	for (int i = 0; i < 200; i++)
-		insert(&pair, NULL);
+		insert(&pair, nullptr);
 	take_snapshot(&snapshot, &pair);
-	pthread_create(&thread, NULL, search, &snapshot);
+	pthread_create(&thread, nullptr, search, &snapshot);
 	for (int i = 0; i < 20000; i++)
-		insert(&pair, NULL);
+		insert(&pair, nullptr);
 	pthread_join(thread, &result);
 	assert_non_null(result);
 	address_space_free(&pair.space);

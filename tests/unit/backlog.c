@@ -25,7 +25,7 @@ static bool is_open(const char *name)
 
 static void put_until(struct backlog *backlog, int *count, uint64_t bytes)
 {
-	struct buffer message = { 0 };
+	struct buffer message = {};
 
 	for (; *count * MESSAGE_SIZE < bytes; ++*count) {
 		memset(buffer_extend(&message, MESSAGE_SIZE), *count, MESSAGE_SIZE);
@@ -35,7 +35,7 @@ static void put_until(struct backlog *backlog, int *count, uint64_t bytes)
 
 static void check_all(struct backlog *backlog, int count)
 {
-	AUTO_BUFFER struct buffer message = { 0 };
+	AUTO_BUFFER struct buffer message = {};
 
 	for (int i = 0; i < count; i++) {
 		assert_int_equal(backlog_get(backlog, &message), i);

@@ -7,7 +7,7 @@
 
 static struct event_list parse(const char *text)
 {
-	struct event_list list = { 0 };
+	struct event_list list = {};
 
 	succeeds(events_parse(&list, text, "pmus"));
 	return list;
@@ -80,7 +80,7 @@ TEST(mistakes)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		AUTO_EVENTS struct event_list list = { 0 };
+		AUTO_EVENTS struct event_list list = {};
 
 		fails_with(events_parse(&list, cases[i][0], "pmus"), cases[i][1]);
 	}

@@ -76,14 +76,14 @@ static void take_sample(void *context, const struct sample *sample)
 	struct rig *rig = context;
 	const struct process *process = processes_take_sample(&rig->processes, sample);
 	const struct region *region =
-		process ? address_space_find(&process->space, 0x1000, 0x1001) : NULL;
+		process ? address_space_find(&process->space, 0x1000, 0x1001) : nullptr;
 
 	assert_int_equal(region ? region->mapping.offset : 0, sample->address);
 	assert_int_equal(sample->event, sample->record->size > 40);
 	rig->samples_met++;
 	if (rig->readers)
 		readers_take_sample(rig->readers, rig->merge.current, sample,
-				    process ? &process->space : NULL);
+				    process ? &process->space : nullptr);
 }
 
 /* The cut falls among what has been made, and the rest stays for the next round. */
@@ -131,7 +131,7 @@ static void record(struct rig *rig, const char *path, const struct thread_plan *
 	stack_context_init(&stacks, &events, &codec);
 	succeeds(writer_create(&(struct writer_settings){ .path = path,
 							  .events = &events,
-							  .argv = (char *[]){ "test", NULL },
+							  .argv = (char *[]){ "test", nullptr },
 							  .level = 1,
 							  .flush_size = 64 * KIB,
 							  .backlog_limit = GIB,
@@ -179,7 +179,7 @@ static void check(const char *path, const struct thread_plan *plan)
 
 TEST(in_the_event_loop)
 {
-	check("file", &(struct thread_plan){ 0 });
+	check("file", &(struct thread_plan){});
 }
 
 TEST(on_threads)

@@ -63,7 +63,7 @@ static void add_sample(struct run *run)
 
 static void add_task_event(struct run *run, const struct codec *codec)
 {
-	AUTO_BUFFER struct buffer record = { 0 };
+	AUTO_BUFFER struct buffer record = {};
 	AUTO_FREE char *path = format("/%0*" PRIu64, (int)(random() % 4000), run->time);
 	struct task_event event = { random() % 2 ? TASK_MAPPING : TASK_RENAME, 7, 7, run->time,
 				    .comm = "name" };
@@ -93,10 +93,10 @@ static void write_events(struct run *run, const char *path)
 	int level = random() % 4 ? 1 + (int)(random() % 12) : random() % 3 ? 0 : 19;
 
 	codec_init(&codec, &events);
-	succeeds(writer_create(&(struct writer_settings){ path, &events, (char *[]){ "test", NULL },
-							  NULL, level, 1ULL << random() % 24, GIB,
-							  .codec = &codec },
-			       &run->writer));
+	succeeds(writer_create(
+		&(struct writer_settings){ path, &events, (char *[]){ "test", nullptr }, nullptr,
+					   level, 1ULL << random() % 24, GIB, .codec = &codec },
+		&run->writer));
 	writer_publish(run->writer);
 	for (int count = (int)(random() % EVENTS); count; count--) {
 		run->time += 1 + random() % 1000;

@@ -45,7 +45,7 @@ TEST(quantities)
 
 TEST(cpu_lists)
 {
-	struct cpus cpus = { 0 };
+	struct cpus cpus = {};
 
 	succeeds(cpus_parse("0, 62-65", &cpus));
 	assert_int_equal(cpus_count(&cpus), 5);

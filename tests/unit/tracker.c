@@ -37,7 +37,7 @@ static void note(struct buffer *log, const char *verb, const char *path)
 
 struct error *client_create(const struct agent_settings *settings, struct client **client)
 {
-	return NULL;
+	return nullptr;
 }
 void client_destroy(struct client *client)
 {
@@ -162,7 +162,7 @@ static int set_up(void **state)
 	world = (struct world){ .now = SECOND };
 	succeeds(resolver_create(&(struct agent_settings){ .directories = { "store" } }, false,
 				 &resolver));
-	tracker_init(&world.tracker, NULL, resolver, false);
+	tracker_init(&world.tracker, nullptr, resolver, false);
 	happen(TASK_EXEC, 1, 0);
 	return 0;
 }
@@ -192,7 +192,7 @@ TEST(a_mapping_waits_for_its_id_and_holds_back_the_round)
 TEST(a_silent_agent_gives_no_id)
 {
 	map(1, "/a");
-	answer(NULL);
+	answer(nullptr);
 	EXPECT(written, "- /a;");
 	assert_int_equal(world.tracker.totals.by_outcome[OUTCOME_NO_ANSWER], 1);
 }
@@ -269,7 +269,7 @@ TEST(what_a_full_output_refused_is_counted_and_written_later)
 	answer(found(false));
 	EXPECT(written, "");
 	world.output_is_full = false;
-	answer(NULL);
+	answer(nullptr);
 	EXPECT(written, "ab /a;");
 	assert_int_equal(world.reported_lost, 1);
 }

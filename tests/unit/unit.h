@@ -12,13 +12,13 @@
 
 #include "base/error.h"
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 
 #define RUN_TESTS(...)                                                                             \
 	int main(void)                                                                             \
 	{                                                                                          \
 		const struct CMUnitTest tests[] = { __VA_ARGS__ };                                 \
-		return cmocka_run_group_tests(tests, NULL, NULL);                                  \
+		return cmocka_run_group_tests(tests, nullptr, nullptr);                            \
 	}
 
 static inline void succeeds(struct error *error)

@@ -85,6 +85,7 @@ def build(folder, architecture):
     if architecture == "arm64":
         system = folder / "root/usr"
         options += ["CROSS_COMPILE=aarch64-linux-gnu-", "STATIC=1",
+                    f"CC={os.environ['CROSS_CLANG']} --target=aarch64-linux-gnu",
                     f"LDFLAGS=-L{system}/lib/aarch64-linux-gnu"]
     run("make", "-s", f"-j{os.cpu_count()}", "-C", ROOT, *options, "all", "workloads",
         env={**os.environ, "MAKEFLAGS": ""}, stdout=subprocess.DEVNULL)

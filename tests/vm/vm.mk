@@ -3,4 +3,4 @@
 
 .PHONY: test-vm
 test-vm:
-	$(Q)$(PYTHON) tests/vm/guests.py $(O)/vm $(GUESTS) --tests="$$T"
+	$(Q)CROSS_CLANG=clang$(LLVM) $(PYTHON) tests/vm/guests.py $(O)/vm $(GUESTS) --tests="$$T"

@@ -31,7 +31,7 @@ __attribute__((noinline)) void sort_numbers()
 	std::vector<unsigned long> numbers(4000);
 
 	for (auto &number : numbers)
-		number = sink = mix(sink);
+		sink = number = mix(sink);
 	std::sort(numbers.begin(), numbers.end());
 }
 
@@ -39,8 +39,10 @@ __attribute__((noinline)) void count_words()
 {
 	std::map<std::string, int> counts;
 
-	for (int i = 0; i < 1500; i++)
-		counts[std::to_string((sink = mix(sink)) % 500)]++;
+	for (int i = 0; i < 1500; i++) {
+		sink = mix(sink);
+		counts[std::to_string(sink % 500)]++;
+	}
 }
 } // namespace work
 

@@ -46,6 +46,7 @@ KEPT void via_large(void)
 
 KEPT void via_realigned(void)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.VLASize) */
 	char aligned[64] __attribute__((aligned(256))), varying[size];
 
 	ESCAPES(aligned);

@@ -282,7 +282,7 @@ static void step_simple(const char *word)
 	else if (!strncmp(word, "name=", 5))
 		prctl(PR_SET_NAME, value);
 	else
-		CHECK(!strncmp(word, "shell=", 6) && !system(value)); /* NOLINT(cert-env33-c) */
+		CHECK(!strncmp(word, "shell=", 6) && !system(value)); /* NOLINT: it is meant */
 }
 
 int main(int argc, char **argv)

@@ -2,7 +2,10 @@
 # The programs that the tests record. They are never instrumented, so all builds can share them.
 
 WORKLOADS ?= build/workloads$(if $(CROSS_COMPILE),-$(CROSS_COMPILE:-=))
-WORKLOAD_CC = $(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O1 -g -fno-omit-frame-pointer \
+# For arm64 and for 32 bits, the distribution's own gcc builds them, and may know only a part of C23.
+OTHER_CC := $(TRIPLET)-gcc -std=gnu2x
+WORKLOAD_COMPILER = $(if $(CROSS_COMPILE),$(OTHER_CC),$(CC) -std=gnu23)
+WORKLOAD_CC = $(WORKLOAD_COMPILER) -D_GNU_SOURCE $(WARNINGS) -O1 -g -fno-omit-frame-pointer \
 	-fno-optimize-sibling-calls -pthread -Wl,--build-id
 WORKLOAD_HEADERS := $(wildcard tests/workloads/*.h)
 WORKLOAD_FILES := $(patsubst tests/workloads/%.c,$(WORKLOADS)/%,$(wildcard tests/workloads/*.c))
@@ -44,12 +47,13 @@ $(eval $(call variant,id2,$(call id_flag,0x1234)))
 define stacks_variant
 WORKLOAD_FILES += $(WORKLOADS)/$(1)
 $(WORKLOADS)/$(1): tests/workloads/stacks.c $(WORKLOAD_HEADERS) tests/workloads/workloads.mk
-	$(Q)mkdir -p $$(@D) && $(WORKLOAD_CC) -fomit-frame-pointer $(2) -o $$@ $$<
+	$(Q)mkdir -p $$(@D) && $$(WORKLOAD_CC) -fomit-frame-pointer $(2) -o $$@ $$<
 endef
 $(eval $(call stacks_variant,stacks-eh,))
 $(eval $(call stacks_variant,stacks-static,-static))
 $(eval $(call stacks_variant,stacks-debug,-fno-asynchronous-unwind-tables -fno-unwind-tables))
-ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
+ifeq ($(MACHINE),x86_64)
+$(WORKLOADS)/stacks-32: WORKLOAD_COMPILER = $(OTHER_CC)
 $(eval $(call stacks_variant,stacks-32,-m32 -idirafter /usr/include/x86_64-linux-gnu))
 $(eval $(call stacks_variant,stacks-bare-plt,-Wl$(comma)--no-ld-generated-unwind-info))
 else
@@ -61,7 +65,7 @@ $(WORKLOADS)/waiter: WORKLOAD_CC += -fomit-frame-pointer -no-pie
 ifeq ($(CROSS_COMPILE),)
 WORKLOAD_FILES += $(WORKLOADS)/inlined
 $(WORKLOADS)/inlined: tests/workloads/inlined.cc
-	$(Q)mkdir -p $(@D) && $(CXX) -O2 -g -Wl,--build-id -o $@ $<
+	$(Q)mkdir -p $(@D) && $(CXX) -std=gnu++23 -O2 -g -Wl,--build-id -o $@ $<
 endif
 
 WORKLOAD_FILES += $(WORKLOADS)/fail_write.so $(WORKLOADS)/old_kernel.so

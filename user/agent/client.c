@@ -84,7 +84,7 @@ struct agent_report client_finish(struct client *client)
 	if (client->agent.socket >= 0) {
 		/* With a queue left, it is waiting for a file system or still has work. */
 		if (!client->queues && !client->gave_up)
-			send(client->agent.socket, &(struct request){ 0 }, sizeof(struct request),
+			send(client->agent.socket, &(struct request){}, sizeof(struct request),
 			     MSG_NOSIGNAL | MSG_DONTWAIT);
 		close_fd(&client->agent.socket);
 		server_reap(&client->agent,
@@ -134,7 +134,7 @@ static void send_waiting(struct client *client)
 		struct call *call = client->unsent;
 
 		DL_DELETE(client->unsent, call);
-		call->prev = NULL;
+		call->prev = nullptr;
 	}
 }
 
@@ -164,7 +164,7 @@ void client_call(struct client *client, struct call *call)
 	}
 	call->token = call->request->token;
 	call->attempts = 1;
-	call->prev = NULL;
+	call->prev = nullptr;
 	HASH_ADD(hh, client->calls, token, sizeof(call->token), call);
 	if (is_refused(client, queue)) {
 		client->has_refusals = true;
@@ -206,7 +206,7 @@ static void complete_refused(struct client *client)
 		HASH_ITER(hh, client->calls, call, following) {
 			if (call->attempts > MAX_ATTEMPTS ||
 			    is_refused(client, find_queue(client, request_queue(call->request))))
-				complete(client, call, NULL);
+				complete(client, call, nullptr);
 		}
 	}
 }
@@ -215,7 +215,7 @@ static void restart_agent(struct client *client)
 {
 	close_fd(&client->agent.socket);
 	error_destroy(start_agent(client));
-	client->unsent = NULL;
+	client->unsent = nullptr;
 	client->has_refusals = true;
 	for (struct call *call = client->calls; call; call = call->hh.next) {
 		call->attempts++;
@@ -256,7 +256,7 @@ static void receive(struct client *client)
 		HASH_FIND(hh, client->calls, &reply->token, sizeof(reply->token), call);
 		if (queue) {
 			queue->last_heard = clock_now();
-			queue->silent &= call != NULL;
+			queue->silent &= call != nullptr;
 		}
 		client->reply->fd = fd;
 		if (call && reply->operation == call->request->operation)

@@ -33,8 +33,8 @@ struct agent_report {
 struct client;
 
 /* Starts the agent. `settings` must last. */
-MUST_CHECK struct error *client_create(const struct agent_settings *settings,
-				       struct client **client);
+[[nodiscard]] struct error *client_create(const struct agent_settings *settings,
+					  struct client **client);
 void client_destroy(struct client *client);
 
 /* Readable when there are replies. */

@@ -69,11 +69,11 @@ static bool try_path(struct search *search, acceptance *accepts, char *path)
 	struct symbol_files *files = search->files;
 	struct open_file *file = accepts == has_dwz_id ? &files->dwz : &files->debug;
 	const char *roots[] = { search->root, "" };
-	AUTO_FREE char *owned __attribute__((unused)) = path;
+	AUTO_FREE char *owned [[maybe_unused]] = path;
 
 	for (size_t i = !search->root; i < ARRAY_SIZE(roots); i++) {
 		AUTO_FREE char *whole = format("%s%s", roots[i], path);
-		int result = open_for(search->request, whole, NULL, file);
+		int result = open_for(search->request, whole, nullptr, file);
 		bool denied = result == -EACCES && !access(whole, F_OK);
 
 		if (!result && !accepts(search, file))
@@ -146,10 +146,10 @@ static char *other_root(uint32_t pid)
 	struct stat theirs, ours;
 
 	if (stat(root, &theirs) || stat("/", &ours))
-		return NULL;
+		return nullptr;
 	if (same_inode(&theirs, &ours) && !stat(mounts, &theirs) &&
 	    !stat("/proc/self/ns/mnt", &ours) && same_inode(&theirs, &ours))
-		return NULL;
+		return nullptr;
 	return TAKE_PTR(root);
 }
 

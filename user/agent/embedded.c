@@ -132,7 +132,7 @@ void embedded_find(const struct open_file *outer, const struct request *request,
 		return;
 	for (uint64_t at = offset; at && offset - at <= reach && headers < MAX_HEADERS;
 	     at -= page) {
-		uint64_t searched_from = recall(identity, at, NULL);
+		uint64_t searched_from = recall(identity, at, nullptr);
 		char magic[SELFMAG] = "";
 
 		progress_note();

@@ -75,7 +75,7 @@ static bool is_stripped(const struct symbol_files *files)
 struct staged keep_prepare(const struct stores *stores, const struct request *request,
 			   const struct build_id *id, const struct open_file *binary)
 {
-	AUTO(free_gathering) struct gathering gathering = { 0 };
+	AUTO(free_gathering) struct gathering gathering = {};
 	struct staged staged = NOTHING_STAGED;
 
 	file_share(&staged.files.binary, binary);
@@ -114,8 +114,8 @@ static int find_binary(const struct stores *stores, const struct request *reques
 struct keep_result keep_file(const struct stores *stores, const struct request *request,
 			     const struct build_id *id, struct symbol_files *files)
 {
-	AUTO(free_gathering) struct gathering gathering = { 0 };
-	struct keep_result result = { 0 };
+	AUTO(free_gathering) struct gathering gathering = {};
+	struct keep_result result = {};
 	int absence = find_binary(stores, request, &files->binary);
 	bool is_contested = !absence && !id_is_derived(id) &&
 			    !index_claim(stores->index, id, &files->binary.print);
@@ -150,8 +150,8 @@ static int copy_kallsyms(bool with_modules)
 {
 	AUTO_FCLOSE FILE *from = fopen("/proc/kallsyms", "re");
 	AUTO_CLOSE int copy = memfd_create("bidrec-kallsyms", MFD_CLOEXEC);
-	AUTO_FCLOSE FILE *to = copy < 0 ? NULL : fdopen(dup(copy), "w");
-	AUTO_FREE char *line = NULL;
+	AUTO_FCLOSE FILE *to = copy < 0 ? nullptr : fdopen(dup(copy), "w");
+	AUTO_FREE char *line = nullptr;
 	size_t capacity = 0;
 
 	if (!from || !to)
@@ -168,7 +168,7 @@ struct keep_result keep_system(const struct stores *stores, const struct request
 	bool is_kernel = request->subject == SUBJECT_KERNEL;
 	const struct store_path path = { is_kernel ? KERNEL_NAME : VDSO_NAME, request->id,
 					 is_kernel ? "kallsyms" : "vdso" };
-	struct keep_result result = { 0 };
+	struct keep_result result = {};
 
 	FOR_EACH_STORE(role, stores) {
 		const struct store *store = &stores->by_role[role];
@@ -177,7 +177,7 @@ struct keep_result keep_system(const struct stores *stores, const struct request
 		if (store_open(store, &path.id, path.name, &file) && file.status.st_size)
 			continue;
 		file_adopt(&file, is_kernel ? copy_kallsyms(role == STORE_BUNDLE) : vdso_copy());
-		result.omitted[role].binary = store_add(store, &path, &file, NULL);
+		result.omitted[role].binary = store_add(store, &path, &file, nullptr);
 	}
 	return result;
 }

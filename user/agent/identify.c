@@ -32,7 +32,7 @@ static bool can_store(const struct stores *stores)
 
 static struct stored read_entries(const struct stores *stores, const struct build_id *id)
 {
-	struct stored stored = { 0 };
+	struct stored stored = {};
 
 	for (int role = 0; role < STORE_ROLES; role++) {
 		AUTO_SYMBOL_FILES struct symbol_files entry;
@@ -75,7 +75,7 @@ static struct fingerprint print_of_found(const struct stores *stores, const stru
 static enum clash find_clash(const struct stores *stores, const struct build_id *id,
 			     const struct stored *stored, const struct fingerprint *print)
 {
-	struct fingerprint known = { 0 };
+	struct fingerprint known = {};
 
 	for (size_t i = 0; i < stored->count; i++) {
 		if (!fingerprints_agree(&stored->prints[i], print))
@@ -159,7 +159,7 @@ static void leave_without_id(const struct request *request, const struct located
 			     enum outcome outcome, struct reply *reply)
 {
 	reply->outcome = outcome;
-	reply->id = (struct build_id){ 0 };
+	reply->id = (struct build_id){};
 	if (reply->own_id.size || outcome == OUTCOME_GONE || outcome == OUTCOME_CHANGED)
 		reply->path_misleads = true;
 	else if (outcome == OUTCOME_NO_NOTE)

@@ -109,14 +109,13 @@ static void open_map(struct watched *watched)
 	request->operation = OP_WATCH_JIT;
 	if (lstat(path, &named) || !is_its_own(watched, &named))
 		return;
-	watched->denied = open_for(request, path, NULL, &map) == -EACCES;
+	watched->denied = open_for(request, path, nullptr, &map) == -EACCES;
 	if (map.fd >= 0 && same_inode(&map.status, &named))
 		file_share(&watched->map, &map);
 }
 
 /* The process has mapped it, so its inode is known. */
-static bool has_inode(const struct request *request, uint64_t inode,
-		      uint64_t size __attribute__((unused)))
+static bool has_inode(const struct request *request, uint64_t inode, uint64_t)
 {
 	return inode == request->file.inode;
 }
@@ -130,7 +129,7 @@ static void open_dump(struct watched *watched, const struct request *request)
 	file_close(&watched->dump);
 	if (open_for(request, inside, has_inode, &watched->dump) &&
 	    open_for(request, request->path, has_inode, &watched->dump))
-		open_for(request, mapped, NULL, &watched->dump);
+		open_for(request, mapped, nullptr, &watched->dump);
 }
 
 void jit_files_watch(struct jit_files *files, const struct request *request)
@@ -161,7 +160,7 @@ static void add_piece(void *out, const void *piece, size_t size)
 
 static struct buffer read_all(const struct open_file *file)
 {
-	struct buffer out = { 0 };
+	struct buffer out = {};
 	struct stat status;
 
 	if (file->fd >= 0 && !fstat(file->fd, &status))

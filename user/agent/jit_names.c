@@ -73,8 +73,8 @@ static void take_symbol(void *search, const struct symbol *symbol)
 /* A dump has times, and so says more than a map. A map's last line may be half written. */
 static void search_source(struct search *search, struct jit_contents *contents)
 {
-	uint8_t *end =
-		contents->map.size ? memrchr(contents->map.data, '\n', contents->map.size) : NULL;
+	uint8_t *end = contents->map.size ? memrchr(contents->map.data, '\n', contents->map.size)
+					  : nullptr;
 
 	if (end) {
 		*end = '\0';
@@ -112,7 +112,7 @@ static void place(struct search *search, struct elf_image *image, struct buffer 
 	if (search->match_count)
 		qsort(search->matches, search->match_count, sizeof(*search->matches), by_function);
 	for (size_t i = 0; i < search->match_count; i++) {
-		const struct match *match = &search->matches[i], *before = i ? match - 1 : NULL;
+		const struct match *match = &search->matches[i], *before = i ? match - 1 : nullptr;
 		const struct symbol *symbol = &match->function.symbol;
 		bool is_known = before && before->function.symbol.name == symbol->name &&
 				before->function.symbol.start == symbol->start &&
@@ -131,7 +131,7 @@ static void place(struct search *search, struct elf_image *image, struct buffer 
 static void store_image(const struct stores *stores, const struct elf_image *image, uint32_t pid,
 			struct reply *reply)
 {
-	AUTO_BUFFER struct buffer bytes = { 0 };
+	AUTO_BUFFER struct buffer bytes = {};
 	AUTO_FILE struct open_file file = { -1, FILE_COPY };
 	AUTO_CLOSE int fd = memfd_create("bidrec-jit", MFD_CLOEXEC);
 	struct build_id id = elf_image_write(image, &bytes);
@@ -142,7 +142,7 @@ static void store_image(const struct stores *stores, const struct elf_image *ima
 	FOR_EACH_STORE(role, stores) {
 		reply->omitted[role].binary =
 			store_add(&stores->by_role[role], &(struct store_path){ path, id, "elf" },
-				  &file, NULL);
+				  &file, nullptr);
 		if (!reply->omitted[role].binary)
 			reply->id = id;
 	}
@@ -151,9 +151,9 @@ static void store_image(const struct stores *stores, const struct elf_image *ima
 void jit_names_answer(struct jit_files *files, const struct stores *stores, int fd,
 		      struct reply *reply)
 {
-	struct jit_contents contents[MAX_JIT_SOURCES] = { 0 };
-	AUTO(elf_image_free) struct elf_image image = { 0 };
-	AUTO_BUFFER struct buffer placements = { 0 };
+	struct jit_contents contents[MAX_JIT_SOURCES] = {};
+	AUTO(elf_image_free) struct elf_image image = {};
+	AUTO_BUFFER struct buffer placements = {};
 	struct jit_question question;
 
 	if (!pread_all(fd, &question, sizeof(question), 0))
@@ -181,7 +181,7 @@ void jit_names_answer(struct jit_files *files, const struct stores *stores, int 
 		reply->omitted[role].debug = contents->denied ? OMITTED_DENIED : 0;
 	if (pwrite_all(fd, addresses, size, sizeof(question)) ||
 	    pwrite_all(fd, placements.data, placements.size, sizeof(question) + size))
-		reply->id = (struct build_id){ 0 };
+		reply->id = (struct build_id){};
 	for (size_t i = 0; i < question.source_count; i++) {
 		buffer_free(&contents[i].map);
 		buffer_free(&contents[i].dump);

@@ -99,7 +99,7 @@ static bool try_path(const struct search *search, enum route route, char *path)
 {
 	const struct request *request = search->request;
 	struct located *located = search->located;
-	AUTO_FREE char *owned __attribute__((unused)) = path;
+	AUTO_FREE char *owned [[maybe_unused]] = path;
 	int result = open_for(request, path, route == BY_EXE ? has_inode_or_size : has_size,
 			      &located->file);
 

@@ -133,6 +133,7 @@ static void keep(struct binary *binary)
 {
 	struct lookup *lookup = lookup_of(binary);
 
+	/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the binary is inside a lookup */
 	if (lookup->kept)
 		return;
 	lookup->wanted = true;
@@ -211,7 +212,7 @@ static void take_identity(struct call *call, const struct reply *reply)
 static void confirm(struct lookup *lookup)
 {
 	if (lookup->mapped_again) {
-		lookup->binary.id = (struct build_id){ 0 };
+		lookup->binary.id = (struct build_id){};
 		lookup->binary.path_misleads = true;
 	}
 	conclude(lookup, lookup->mapped_again ? OUTCOME_CHANGED : lookup->unconfirmed_outcome);

@@ -40,7 +40,7 @@ static struct range match_segment(const struct request *request, int memory, int
 
 	if (!text->executable || start >= end || offset < start % page ||
 	    !is_same_bytes(memory, start, file, offset, end - start))
-		return (struct range){ 0 };
+		return (struct range){};
 	return (struct range){ start - start % page, roundup(end, page), offset - start % page };
 }
 
@@ -82,10 +82,10 @@ static struct range match_in(const struct request *request, const struct located
 							   &elf->loads[i], bias);
 
 			if (match.end)
-				return is_still_a_copy(request, task) ? match : (struct range){ 0 };
+				return is_still_a_copy(request, task) ? match : (struct range){};
 		}
 	}
-	return (struct range){ 0 };
+	return (struct range){};
 }
 
 struct range moved_text_match(const struct request *request, const struct located *binary)

@@ -49,8 +49,7 @@ static int clone_mount(int folder, const char *path)
  * It shares the agent's descriptors, and may make nothing but system calls. One call both finds the
  * mount and clones it, so that it is not held while this process waits for a CPU.
  */
-static __attribute__((noreturn)) void clone_as_child(const char *below_proc, int mounts, int users,
-						     int result)
+[[noreturn]] static void clone_as_child(const char *below_proc, int mounts, int users, int result)
 {
 	int proc = (int)syscall(SYS_openat, AT_FDCWD, PROC, O_PATH | O_CLOEXEC);
 
@@ -124,7 +123,7 @@ bool visit_descriptors(pid_t task, const char *path, size_t most,
 			return visit(context, -1);
 		link[MAX(size, 0)] = '\0';
 		if (text_starts_with(link, path) &&
-		    visit(context, (int)strtol(entry->d_name, NULL, 10)))
+		    visit(context, (int)strtol(entry->d_name, nullptr, 10)))
 			return true;
 	}
 	return false;
@@ -209,7 +208,7 @@ static struct owner find_owner(const struct request *request)
 {
 	long uid = proc_status((pid_t)request->pid, "Uid", true);
 	struct owner owner = { uid, proc_status((pid_t)request->pid, "Gid", true), uid > 0 };
-	AUTO_FREE char *mounts = owner.known ? NULL : read_text("/proc/self/mountinfo");
+	AUTO_FREE char *mounts = owner.known ? nullptr : read_text("/proc/self/mountinfo");
 	uint32_t major, minor;
 
 	for (char *rest = mounts; rest && !owner.known;) {

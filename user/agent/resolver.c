@@ -42,7 +42,7 @@ struct error *resolver_create(const struct agent_settings *settings, bool whole_
 	resolver->vdso = vdso_id();
 	resolver->lookups.whole_machine = whole_machine;
 	*out = TAKE_PTR(resolver);
-	return NULL;
+	return nullptr;
 }
 
 static void uncache(struct resolver *resolver, struct lookup *lookup)
@@ -176,7 +176,7 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 	const struct mapping *mapping = &event->mapping;
 
 	if (event->pid == KERNEL_PID && !mapping->id.size)
-		return NULL;
+		return nullptr;
 	/* The id of a compressed module cannot be checked, so it is not stored. */
 	if (event->pid == KERNEL_PID && !text_starts_with(mapping->path, KERNEL_NAME))
 		return get(resolver, SUBJECT_FILE, event, text_ends_with(mapping->path, ".ko"));
@@ -185,12 +185,12 @@ struct binary *resolver_get(struct resolver *resolver, const struct task_event *
 	if (can_be_binary(mapping))
 		return get(resolver, SUBJECT_FILE, event, runs);
 	if (mapping->has_file || strcmp(mapping->path, VDSO_NAME) || !resolver->vdso.size)
-		return NULL;
+		return nullptr;
 	/* A 32-bit process has another vdso, which lies low. */
 	if (mapping->start <= UINT32_MAX)
 		return resolver->lookups.settings.unwinds
 			       ? get(resolver, SUBJECT_OTHER_VDSO, event, runs)
-			       : NULL;
+			       : nullptr;
 
 	struct task_event vdso = *event;
 

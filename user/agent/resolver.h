@@ -7,8 +7,8 @@
 struct resolver;
 
 /* With `whole_machine`, what was running before is mostly idle, and is not copied in advance. */
-MUST_CHECK struct error *resolver_create(const struct agent_settings *settings, bool whole_machine,
-					 struct resolver **resolver);
+[[nodiscard]] struct error *resolver_create(const struct agent_settings *settings,
+					    bool whole_machine, struct resolver **resolver);
 void resolver_destroy(struct resolver *resolver);
 struct client *resolver_client(struct resolver *resolver);
 

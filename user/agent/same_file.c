@@ -99,7 +99,7 @@ static bool is_mapped_as_it_was(const struct candidate *candidate)
 /* On overlayfs and btrfs, stat gives other numbers than a mapping has. So map it, and look. */
 static bool maps_as(int fd, const struct file_key *key)
 {
-	void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
+	void *page = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
 	struct mapping_query query = { .address = (uintptr_t)page };
 
 	if (page == MAP_FAILED)

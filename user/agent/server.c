@@ -61,7 +61,7 @@ static void free_task(struct task *task)
 
 static void answer(const struct task *task, struct reply *reply, const char *debug_path)
 {
-	AUTO_BUFFER struct buffer message = { 0 };
+	AUTO_BUFFER struct buffer message = {};
 
 	reply->token = task->request->token;
 	reply->operation = task->request->operation;
@@ -146,7 +146,7 @@ static bool serve_jit(struct task *task)
 {
 	struct agent *agent = task->agent;
 	struct request *request = task->request;
-	struct reply reply = { 0 };
+	struct reply reply = {};
 
 	if (request->operation == OP_FORGET_JIT) {
 		jit_files_forget(agent->jit_files, request->jit);
@@ -163,7 +163,7 @@ static bool serve_jit(struct task *task)
 static bool compare(struct task *task)
 {
 	AUTO_LOCATED struct located located;
-	struct reply reply = { 0 };
+	struct reply reply = {};
 
 	locate(task->request, &located);
 	locate_embedded(task->request, &located);
@@ -178,8 +178,8 @@ static bool keep(struct task *task)
 	const struct stores *stores = &task->agent->stores;
 	const struct request *request = task->request;
 	AUTO_STAGED struct staged staged = staging_take(task->agent->staging, request->token);
-	struct keep_result result = { 0 };
-	struct reply reply = { 0 };
+	struct keep_result result = {};
+	struct reply reply = {};
 
 	if (request->operation == OP_RELEASE)
 		return false;

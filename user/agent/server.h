@@ -27,5 +27,5 @@ static inline bool agent_fills(const struct agent_settings *settings, enum store
  * Serves the requests that come over a SOCK_SEQPACKET socket, until it is shut down. It reads only
  * what the owner of the stores could read.
  */
-void agent_run(int socket, const struct agent_settings *settings, struct agent_state *state)
-	__attribute__((noreturn));
+[[noreturn]] void agent_run(int socket, const struct agent_settings *settings,
+			    struct agent_state *state);

@@ -72,7 +72,7 @@ static void *run_queue(void *queue)
 {
 	for (struct job *job = next_job(queue, false); job; job = next_job(queue, true))
 		job->run(job);
-	return NULL;
+	return nullptr;
 }
 
 static struct queue *start_queue(struct workqueue *workqueue, uint64_t key)
@@ -83,8 +83,9 @@ static struct queue *start_queue(struct workqueue *workqueue, uint64_t key)
 	*queue = (struct queue){ .workqueue = workqueue,
 				 .key = key,
 				 .filled = PTHREAD_COND_INITIALIZER };
-	if (workqueue->queue_count == MAX_QUEUES || pthread_create(&thread, NULL, run_queue, queue))
-		return NULL;
+	if (workqueue->queue_count == MAX_QUEUES ||
+	    pthread_create(&thread, nullptr, run_queue, queue))
+		return nullptr;
 	pthread_detach(thread);
 	DL_APPEND(workqueue->running, queue);
 	workqueue->queue_count++;

@@ -29,7 +29,7 @@ struct error *cpus_parse(const char *list, struct cpus *cpus)
 		for (; first <= last; first++)
 			cpus->bits[first / 64] |= 1ULL << (first % 64);
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *cpus_read(const char *path, struct cpus *cpus)
@@ -38,5 +38,5 @@ struct error *cpus_read(const char *path, struct cpus *cpus)
 
 	if (!list)
 		return error_new("cannot read %s; mount sysfs on /sys", path);
-	return *list ? error_prefix(cpus_parse(list, cpus), "%s", path) : NULL;
+	return *list ? error_prefix(cpus_parse(list, cpus), "%s", path) : nullptr;
 }

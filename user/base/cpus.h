@@ -22,7 +22,7 @@ static inline bool cpus_has(const struct cpus *cpus, int cpu)
 int cpus_count(const struct cpus *cpus);
 
 /* Adds the CPUs of a list such as "0,2-5". */
-MUST_CHECK struct error *cpus_parse(const char *list, struct cpus *cpus);
+[[nodiscard]] struct error *cpus_parse(const char *list, struct cpus *cpus);
 
 /* Adds the CPUs that a sysfs file lists. */
-MUST_CHECK struct error *cpus_read(const char *path, struct cpus *cpus);
+[[nodiscard]] struct error *cpus_read(const char *path, struct cpus *cpus);

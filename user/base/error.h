@@ -24,15 +24,15 @@ struct error {
 	})
 
 /* Puts text before an error's message, or a remedy after it. Both pass NULL through. */
-#define error_prefix(error, ...) error_join(format(__VA_ARGS__), (error), NULL)
-#define error_remedy(error, ...) error_join(NULL, (error), format(__VA_ARGS__))
+#define error_prefix(error, ...) error_join(format(__VA_ARGS__), (error), nullptr)
+#define error_remedy(error, ...) error_join(nullptr, (error), format(__VA_ARGS__))
 
-MUST_CHECK struct error *error_make(int code, char *message) __attribute__((returns_nonnull));
-MUST_CHECK struct error *error_join(char *prefix, struct error *error, char *remedy);
+[[nodiscard]] struct error *error_make(int code, char *message) __attribute__((returns_nonnull));
+[[nodiscard]] struct error *error_join(char *prefix, struct error *error, char *remedy);
 void error_destroy(struct error *error);
 
 /* Returns the earlier of two results that failed, and destroys the other. */
-MUST_CHECK struct error *error_first(struct error *earlier, struct error *later);
+[[nodiscard]] struct error *error_first(struct error *earlier, struct error *later);
 
 #define TRY(call)                                                                                  \
 	do {                                                                                       \

@@ -26,7 +26,7 @@ struct error *fork_connected(int socket_type, pid_t *pid, int *socket)
 	if (*pid < 0)
 		return error_errno(errno, "cannot start a process");
 	*socket = *pid ? TAKE_FD(parents) : TAKE_FD(childs);
-	return NULL;
+	return nullptr;
 }
 
 struct error *fork_server(struct server_process *server, const char *name,
@@ -34,7 +34,7 @@ struct error *fork_server(struct server_process *server, const char *name,
 {
 	TRY(fork_connected(SOCK_SEQPACKET, &server->pid, &server->socket));
 	if (server->pid)
-		return NULL;
+		return nullptr;
 	prctl(PR_SET_NAME, name);
 	dup2(server->socket, SERVER_SOCKET);
 	closefrom(SERVER_SOCKET + 1);
@@ -52,12 +52,13 @@ void server_reap(const struct server_process *server, int timeout)
 
 	if (pidfd >= 0)
 		poll(&(struct pollfd){ pidfd, POLLIN }, 1, timeout);
-	waitpid(server->pid, NULL, WNOHANG);
+	waitpid(server->pid, nullptr, WNOHANG);
 }
 
 void *shared_memory(size_t size)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	void *memory =
+		mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-	return must(memory == MAP_FAILED ? NULL : memory);
+	return must(memory == MAP_FAILED ? nullptr : memory);
 }

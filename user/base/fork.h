@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* Forks. Each process gets its own end of a pair of sockets, and `*pid` as fork() gives it. */
-MUST_CHECK struct error *fork_connected(int socket_type, pid_t *pid, int *socket);
+[[nodiscard]] struct error *fork_connected(int socket_type, pid_t *pid, int *socket);
 
 struct server_process {
 	pid_t pid;
@@ -17,8 +17,8 @@ struct server_process {
  * The same with SOCK_SEQPACKET, for a process that does nothing but `serve`. It keeps none of the
  * caller's descriptors, so no pipe stays open if it is left behind.
  */
-MUST_CHECK struct error *fork_server(struct server_process *server, const char *name,
-				     void (*serve)(int socket, void *context), void *context);
+[[nodiscard]] struct error *fork_server(struct server_process *server, const char *name,
+					void (*serve)(int socket, void *context), void *context);
 
 /* So that its CPU time counts as the caller's. Even its exit can hang, closing a file. */
 void server_reap(const struct server_process *server, int timeout);

@@ -112,10 +112,10 @@ int read_descriptor(int fd, struct buffer *out)
 
 char *read_text(const char *path)
 {
-	AUTO_BUFFER struct buffer contents = { 0 };
+	AUTO_BUFFER struct buffer contents = {};
 
 	if (read_file(path, &contents))
-		return NULL;
+		return nullptr;
 	return must(strdup(text_trim((char *)contents.data)));
 }
 
@@ -124,17 +124,17 @@ long kernel_sysctl(const char *name, long fallback)
 	AUTO_FREE char *path = format("/proc/sys/kernel/%s", name);
 	AUTO_FREE char *text = read_text(path);
 
-	return text ? strtol(text, NULL, 10) : fallback;
+	return text ? strtol(text, nullptr, 10) : fallback;
 }
 
 char *path_from_beside(const char *file, const char *folder)
 {
 	AUTO_FREE char *copy = must(strdup(file));
-	AUTO_FREE char *start = realpath(dirname(copy), NULL);
-	AUTO_FREE char *end = realpath(folder, NULL);
+	AUTO_FREE char *start = realpath(dirname(copy), nullptr);
+	AUTO_FREE char *end = realpath(folder, nullptr);
 
 	if (!start || !end)
-		return NULL;
+		return nullptr;
 
 	AUTO_FREE char *from = format("%s/", start[1] ? start : "");
 	AUTO_FREE char *to = format("%s/", end);
@@ -174,7 +174,7 @@ union one_descriptor {
 
 ssize_t send_message(int socket, const void *data, size_t size, int flags, int fd)
 {
-	union one_descriptor control = { .bytes = { 0 } };
+	union one_descriptor control = { .bytes = {} };
 	const struct msghdr message = { .msg_iov = &(struct iovec){ (void *)data, size },
 					.msg_iovlen = 1,
 					.msg_control = &control,
@@ -206,5 +206,5 @@ struct error *watch_edges(int epoll_fd, int fd)
 
 	if (fd >= 0 && epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &event))
 		return error_errno(errno, "cannot wait for descriptor %d", fd);
-	return NULL;
+	return nullptr;
 }

@@ -49,4 +49,4 @@ ssize_t send_message(int socket, const void *data, size_t size, int flags, int f
 ssize_t receive_message(int socket, void *data, size_t capacity, int flags, int *fd);
 
 /* Has an epoll report each time that `fd`, unless it is -1, gets more to read. */
-MUST_CHECK struct error *watch_edges(int epoll_fd, int fd);
+[[nodiscard]] struct error *watch_edges(int epoll_fd, int fd);

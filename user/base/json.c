@@ -13,7 +13,7 @@ void json_cleanup(struct json_object **object)
 struct json_object *json_text(const char *text)
 {
 	if (!text)
-		return NULL;
+		return nullptr;
 
 	AUTO_FREE char *safe = text_escape(text);
 
@@ -24,7 +24,7 @@ struct json_object *json_real(double value)
 {
 	AUTO_FREE char *digits = format("%.9g", value);
 
-	return isnan(value) ? NULL : must(json_object_new_double_s(value, digits));
+	return isnan(value) ? nullptr : must(json_object_new_double_s(value, digits));
 }
 
 static struct json_object *set(struct json_object *object, const char *key,

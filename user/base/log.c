@@ -33,7 +33,7 @@ void log_line(enum log_level level, const char *pattern, ...)
 	int length = vasprintf(&text, pattern, args);
 	va_end(args);
 
-	AUTO_FREE char *raw = must(length < 0 ? NULL : text);
+	AUTO_FREE char *raw = must(length < 0 ? nullptr : text);
 	AUTO_FREE char *safe = text_escape(raw);
 
 	fprintf(stderr, "%sbidrec: %s%s\n", atomic_exchange(&status_drawn, false) ? ERASE_LINE : "",

@@ -32,7 +32,7 @@ static void read_config(const char *path, const char *key, char **found)
 	struct stat status;
 	bool usable = !access(path, R_OK) && !stat(path, &status) && S_ISREG(status.st_mode) &&
 		      (uint64_t)status.st_size <= LARGEST_CONFIG;
-	AUTO_FREE char *text = usable ? read_text(path) : NULL;
+	AUTO_FREE char *text = usable ? read_text(path) : nullptr;
 	const char *section = "";
 
 	for (char *rest = text; rest;) {
@@ -60,8 +60,8 @@ static bool is_set(const char *variable)
 char *perf_config_get(const char *home, const char *key)
 {
 	const char *only = getenv("PERF_CONFIG");
-	AUTO_FREE char *own = home && *home ? format("%s/.perfconfig", home) : NULL;
-	char *found = NULL;
+	AUTO_FREE char *own = home && *home ? format("%s/.perfconfig", home) : nullptr;
+	char *found = nullptr;
 
 	if (only || !is_set("PERF_CONFIG_NOSYSTEM"))
 		read_config(only ?: "/etc/perfconfig", key, &found);

@@ -16,7 +16,7 @@
 void pids_free(struct pids *pids)
 {
 	free(pids->values);
-	*pids = (struct pids){ 0 };
+	*pids = (struct pids){};
 }
 
 void pids_add(struct pids *pids, pid_t pid)
@@ -36,11 +36,11 @@ struct error *pids_parse(struct pids *pids, const char *list)
 	int64_t pid;
 
 	for (char *state, *word = strtok_r(copy, ", \t\r\n", &state); word;
-	     word = strtok_r(NULL, ", \t\r\n", &state)) {
+	     word = strtok_r(nullptr, ", \t\r\n", &state)) {
 		TRY(parse_number(word, 1, INT32_MAX, &pid));
 		pids_add(pids, (pid_t)pid);
 	}
-	return pids->count > before ? NULL
+	return pids->count > before ? nullptr
 				    : error_new("the list is empty; is the process running?");
 }
 
@@ -69,7 +69,7 @@ static void add_numbered_entries(const char *path, struct pids *pids)
 
 	for (const struct dirent *entry; dir && (entry = readdir(dir));) {
 		if (isdigit((unsigned char)entry->d_name[0]))
-			pids_add(pids, (pid_t)strtol(entry->d_name, NULL, 10));
+			pids_add(pids, (pid_t)strtol(entry->d_name, nullptr, 10));
 	}
 }
 
@@ -92,8 +92,8 @@ struct birth {
 /* A kernel without CONFIG_PROC_CHILDREN tells only each process's parent, so that is used. */
 void proc_descendants(struct pids *family, pid_t left_out)
 {
-	AUTO_PIDS struct pids all = { 0 };
-	AUTO_FREE struct birth *births = NULL;
+	AUTO_PIDS struct pids all = {};
+	AUTO_FREE struct birth *births = nullptr;
 	size_t count = 0;
 	struct proc_stat stat;
 
@@ -124,7 +124,7 @@ long proc_status(pid_t pid, const char *label, bool last)
 	AUTO_FREE char *path = format("/proc/%d/status", pid);
 	AUTO_FREE char *start = format("\n%s:", label);
 	AUTO_FREE char *text = read_text(path);
-	char *line = text ? strstr(text, start) : NULL;
+	char *line = text ? strstr(text, start) : nullptr;
 
 	if (!line)
 		return -1;
@@ -132,7 +132,7 @@ long proc_status(pid_t pid, const char *label, bool last)
 
 	const char *field = last ? strrchr(line, '\t') : strchr(line, '\t');
 
-	return field ? strtol(field, NULL, 10) : -1;
+	return field ? strtol(field, nullptr, 10) : -1;
 }
 
 bool proc_stat(pid_t pid, struct proc_stat *stat)
@@ -140,7 +140,7 @@ bool proc_stat(pid_t pid, struct proc_stat *stat)
 	const unsigned pf_exiting = 0x4, pf_forknoexec = 0x40;
 	AUTO_FREE char *path = format("/proc/%d/stat", pid);
 	AUTO_FREE char *text = read_text(path);
-	const char *after_name = text ? strrchr(text, ')') : NULL;
+	const char *after_name = text ? strrchr(text, ')') : nullptr;
 	uint64_t ticks, memory;
 	unsigned flags;
 
@@ -173,17 +173,17 @@ struct error *proc_check(void)
 	char link[32] = "";
 
 	if (readlink("/proc/self", link, sizeof(link) - 1) < 0 ||
-	    strtol(link, NULL, 10) != getpid())
+	    strtol(link, nullptr, 10) != getpid())
 		return error_new("/proc is not that of this pid namespace; mount it anew, as "
 				 "'unshare --mount-proc' does");
-	return NULL;
+	return nullptr;
 }
 
 long proc_switches(pid_t tid)
 {
 	AUTO_FREE char *path = format("/proc/%d/status", tid);
 	AUTO_FREE char *text = read_text(path);
-	const char *counts = text ? strstr(text, "\nvoluntary_ctxt_switches:") : NULL;
+	const char *counts = text ? strstr(text, "\nvoluntary_ctxt_switches:") : nullptr;
 	long chosen, forced;
 
 	if (!counts || strstr(text, "\nState:\tR") || strstr(text, "\nState:\tZ") ||

@@ -16,7 +16,7 @@ struct pids {
 void pids_free(struct pids *pids);
 void pids_add(struct pids *pids, pid_t pid);
 /* Adds those of a list, with commas or with the spaces and line ends that pidof and pgrep print. */
-MUST_CHECK struct error *pids_parse(struct pids *pids, const char *list);
+[[nodiscard]] struct error *pids_parse(struct pids *pids, const char *list);
 
 /* Sorts them and drops repeats. */
 void pids_sort(struct pids *pids);
@@ -50,4 +50,4 @@ bool proc_stat(pid_t pid, struct proc_stat *stat);
 int proc_share_memory(pid_t a, pid_t b);
 
 /* Fails if /proc is missing, or numbers processes otherwise than this process does. */
-MUST_CHECK struct error *proc_check(void);
+[[nodiscard]] struct error *proc_check(void);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "base/progress.h"
 
-static _Thread_local atomic_ullong *own_counter;
+static thread_local atomic_ullong *own_counter;
 
 void progress_report_to(atomic_ullong *counter)
 {

@@ -63,13 +63,13 @@ void sandbox_enter(uint64_t memory)
 	sigset_t timer;
 
 	setrlimit(RLIMIT_DATA, &(struct rlimit){ most, most });
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	setrlimit(RLIMIT_CORE, &(struct rlimit){});
 	sigemptyset(&timer);
 	sigaddset(&timer, SIGPROF);
-	sigprocmask(SIG_UNBLOCK, &timer, NULL);
+	sigprocmask(SIG_UNBLOCK, &timer, nullptr);
 	signal(SIGPROF, SIG_DFL);
 	/* A user namespace may have no nobody, and then its root is somebody ordinary. */
-	if (!geteuid() && (setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY)))
+	if (!geteuid() && (setgroups(0, nullptr) || setgid(NOBODY) || setuid(NOBODY)))
 		errno = 0;
 	limit_capabilities(0);
 	filter_system_calls();

@@ -16,7 +16,7 @@ static locale_t utf8;
 
 static void load_utf8(void)
 {
-	utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
 }
 
 static bool is_inert(wchar_t c)
@@ -30,7 +30,7 @@ static bool is_inert(wchar_t c)
 static size_t inert_length(const char *text)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	mbstate_t state = { 0 };
+	mbstate_t state = {};
 	wchar_t c;
 
 	if (isascii(*text))
@@ -46,7 +46,7 @@ static size_t inert_length(const char *text)
 
 char *text_escape(const char *text)
 {
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
 	while (*text) {
 		size_t length = inert_length(text);
@@ -64,7 +64,7 @@ char *text_escape(const char *text)
 
 char *text_shell_quote(const char *text)
 {
-	struct buffer out = { 0 };
+	struct buffer out = {};
 	const char *at = text;
 
 	while (isalnum((unsigned char)*at) || (*at && strchr("_-+=.,/:@%", *at)))
@@ -154,7 +154,7 @@ struct error *parse_number(const char *text, int64_t least, int64_t most, int64_
 	if (errno || *value < least || *value > most)
 		return error_new("%s is out of range; give %" PRId64 " to %" PRId64, text, least,
 				 most);
-	return NULL;
+	return nullptr;
 }
 
 struct unit {
@@ -196,7 +196,7 @@ struct error *parse_size(const char *text, uint64_t *bytes)
 
 	if (!parse_quantity(text, units, bytes))
 		return error_new("'%s' is not a size; write it like 4096, 64K, 1.5M or 2G", text);
-	return NULL;
+	return nullptr;
 }
 
 struct error *parse_duration(const char *text, uint64_t *nanoseconds)
@@ -212,7 +212,7 @@ struct error *parse_duration(const char *text, uint64_t *nanoseconds)
 
 	if (!parse_quantity(text, units, nanoseconds))
 		return error_new("'%s' is not a time; write it like 500ms, 30s, 5m or 2h", text);
-	return NULL;
+	return nullptr;
 }
 
 struct error *parse_seconds(const char *text, uint64_t *nanoseconds)

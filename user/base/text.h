@@ -29,17 +29,17 @@ bool text_is_among(const char *text, const char *const *list);
 size_t text_distance(const char *a, const char *b);
 
 /* A whole decimal or 0x number within [least, most]. White space around it is allowed. */
-MUST_CHECK struct error *parse_number(const char *text, int64_t least, int64_t most,
-				      int64_t *value);
+[[nodiscard]] struct error *parse_number(const char *text, int64_t least, int64_t most,
+					 int64_t *value);
 
 /* A size in bytes, such as 4096, 64K, 1.5 MiB or 2gb. The units are powers of 1024. */
-MUST_CHECK struct error *parse_size(const char *text, uint64_t *bytes);
+[[nodiscard]] struct error *parse_size(const char *text, uint64_t *bytes);
 
 /* A time with a unit, such as 500ms, 30s, 1.5 min, 2h or 1d. */
-MUST_CHECK struct error *parse_duration(const char *text, uint64_t *nanoseconds);
+[[nodiscard]] struct error *parse_duration(const char *text, uint64_t *nanoseconds);
 
 /* The same; with no unit it is seconds, as for sleep. */
-MUST_CHECK struct error *parse_seconds(const char *text, uint64_t *nanoseconds);
+[[nodiscard]] struct error *parse_seconds(const char *text, uint64_t *nanoseconds);
 
 /* Returned by value, so that it can stand in an argument list: size_text(n).text. */
 struct short_text {

@@ -16,10 +16,10 @@ static inline struct error *thread_start(pthread_t *thread, void *(*run)(void *)
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 
-	int failure = pthread_create(thread, NULL, run, context);
+	int failure = pthread_create(thread, nullptr, run, context);
 
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return failure ? error_errno(failure, "cannot start a thread") : NULL;
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
+	return failure ? error_errno(failure, "cannot start a thread") : nullptr;
 }
 
 /* From Linux 6.12 on, a thread that asks for short turns gets a busy CPU sooner. */
@@ -31,7 +31,7 @@ static inline void ask_for_quick_wake_ups(void)
 		int32_t nice;
 		uint32_t priority;
 		uint64_t turn, deadline, period;
-	} attr = { 0 };
+	} attr = {};
 
 	if (syscall(SYS_sched_getattr, 0, &attr, sizeof(attr), 0) || attr.policy != SCHED_OTHER)
 		return;
@@ -40,7 +40,7 @@ static inline void ask_for_quick_wake_ups(void)
 }
 
 /* Holds a mutex until the end of the block. */
-#define LOCKED(mutex) AUTO(unlock) pthread_mutex_t *locked_ __attribute__((unused)) = lock(mutex)
+#define LOCKED(mutex) AUTO(unlock) pthread_mutex_t *locked_ [[maybe_unused]] = lock(mutex)
 
 static inline pthread_mutex_t *lock(pthread_mutex_t *mutex)
 {

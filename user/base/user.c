@@ -27,13 +27,13 @@ static struct error *look_up(const char *text, struct user *user)
 		struct error *not_a_number = parse_number(name, 0, UINT32_MAX - 1, &uid);
 
 		error_destroy(not_a_number);
-		entry = not_a_number ? NULL : getpwuid(uid);
+		entry = not_a_number ? nullptr : getpwuid(uid);
 	}
 	if (!entry)
 		return error_new("there is no user '%s'; see /etc/passwd", name);
 	*user = (struct user){ entry->pw_uid, entry->pw_gid, .name = must(strdup(entry->pw_name)),
 			       .home = must(strdup(entry->pw_dir)) };
-	return NULL;
+	return nullptr;
 }
 
 struct error *user_create(const char *name, struct user **out)
@@ -46,7 +46,7 @@ struct error *user_create(const char *name, struct user **out)
 	if (getgrouplist(user->name, user->gid, user->groups, &user->group_count) < 0)
 		user->group_count = 0;
 	*out = TAKE_PTR(user);
-	return NULL;
+	return nullptr;
 }
 
 void user_destroy(struct user *user)
@@ -78,8 +78,9 @@ static bool take_file_ids(const struct user *user)
 
 static struct acting remember_groups(const struct user *user)
 {
-	struct acting acting = { user, .group_count = getgroups(0, NULL) };
+	struct acting acting = { user, .group_count = getgroups(0, nullptr) };
 
+	/* NOLINTNEXTLINE(clang-analyzer-optin.taint.TaintedAlloc): at most NGROUPS_MAX */
 	acting.groups = NEW_ARRAY(gid_t, acting.group_count);
 	acting.group_count = getgroups(acting.group_count, acting.groups);
 	return acting;
@@ -90,13 +91,13 @@ struct error *user_check(const struct user *user)
 	if (has_file_privileges() || !has_capability(CAP_SETUID) || !has_capability(CAP_SETGID))
 		return error_new("only root can act as another user; use sudo");
 
-	AUTO(user_leave) struct acting acting __attribute__((unused)) = remember_groups(user);
+	AUTO(user_leave) struct acting acting [[maybe_unused]] = remember_groups(user);
 
 	if (!take_file_ids(user))
 		return error_new("this user namespace does not allow becoming %s; run bidrec "
 				 "outside it, or map that user and their groups",
 				 user->name);
-	return NULL;
+	return nullptr;
 }
 
 int user_become(const struct user *user, uint64_t kept)
@@ -114,7 +115,7 @@ int user_become(const struct user *user, uint64_t kept)
 struct acting user_enter(const struct user *user)
 {
 	if (!user)
-		return (struct acting){ 0 };
+		return (struct acting){};
 
 	struct acting acting = remember_groups(user);
 
@@ -140,7 +141,7 @@ void user_leave(struct acting *acting)
 bool has_capability(int capability)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
 
 	syscall(SYS_capget, &header, sets);
 	return sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
@@ -167,7 +168,7 @@ bool has_file_privileges(void)
 void limit_capabilities(uint64_t kept)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
 
 	syscall(SYS_capget, &header, sets);
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)

@@ -15,11 +15,11 @@ struct user {
 };
 
 /* By name or number. */
-MUST_CHECK struct error *user_create(const char *name, struct user **user);
+[[nodiscard]] struct error *user_create(const char *name, struct user **user);
 void user_destroy(struct user *user);
 
 /* Fails if this process may not take on the user's identity. */
-MUST_CHECK struct error *user_check(const struct user *user);
+[[nodiscard]] struct error *user_check(const struct user *user);
 
 /*
  * Makes this process the user for good, with no capabilities but those of `kept` that it has.
@@ -31,8 +31,7 @@ int user_become(const struct user *user, uint64_t kept);
  * Until the end of the block, this thread has the user's rights to files, and what it creates is
  * the user's. Does nothing for NULL.
  */
-#define ACT_AS(user)                                                                               \
-	AUTO(user_leave) struct acting acting_ __attribute__((unused)) = user_enter(user)
+#define ACT_AS(user) AUTO(user_leave) struct acting acting_ [[maybe_unused]] = user_enter(user)
 
 struct acting {
 	const struct user *user;
@@ -67,8 +66,7 @@ struct owner {
  * Until the end of the block, this thread has all the owner's ids, as FUSE demands, and keeps its
  * capabilities. Does nothing for an owner who is not known.
  */
-#define PASS_FOR(whom)                                                                             \
-	AUTO(owner_leave) struct owner passing_ __attribute__((unused)) = owner_enter(whom)
+#define PASS_FOR(whom) AUTO(owner_leave) struct owner passing_ [[maybe_unused]] = owner_enter(whom)
 
 struct owner owner_enter(const struct owner *owner);
 void owner_leave(const struct owner *own);

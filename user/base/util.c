@@ -31,5 +31,5 @@ char *format(const char *pattern, ...)
 	va_start(args, pattern);
 	int length = vasprintf(&text, pattern, args);
 	va_end(args);
-	return must(length < 0 ? NULL : text);
+	return must(length < 0 ? nullptr : text);
 }

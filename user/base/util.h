@@ -3,7 +3,6 @@
 #pragma once
 
 #include <dirent.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +16,6 @@
 
 #define CACHE_LINE 64
 
-#define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 #define AUTO(function) __attribute__((cleanup(function)))
@@ -57,11 +55,11 @@ static inline void cleanup_closedir(DIR **dir)
 /* Moves a value out of a variable that has a cleanup attribute. */
 #define TAKE(variable, empty)                                                                      \
 	({                                                                                         \
-		__auto_type taken_ = (variable);                                                   \
+		auto taken_ = (variable);                                                          \
 		(variable) = (empty);                                                              \
 		taken_;                                                                            \
 	})
-#define TAKE_PTR(variable) TAKE(variable, NULL)
+#define TAKE_PTR(variable) TAKE(variable, nullptr)
 #define TAKE_FD(variable) TAKE(variable, -1)
 
 /*
@@ -76,7 +74,7 @@ void *must(void *allocation) __attribute__((returns_nonnull));
 
 /* Adds a zeroed element to an array that only this macro has grown, and points at it. */
 #define APPEND(array, count)                                                                       \
-	((array) = array_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
+	((array) = array_grow((array), (count), sizeof(typeof(*(array)))), &(array)[(count)++])
 void *array_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
 
 static inline uint64_t common_divisor(uint64_t a, uint64_t b)

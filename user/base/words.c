@@ -7,7 +7,7 @@ void words_add(struct words *words, const char *word)
 {
 	words->values = must(reallocarray(words->values, words->count + 2, sizeof(char *)));
 	words->values[words->count++] = must(strdup(word));
-	words->values[words->count] = NULL;
+	words->values[words->count] = nullptr;
 }
 
 void words_add_all(struct words *words, char *const *more)

@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 
-#define WORDS(...) ((char *const[]){ __VA_ARGS__, NULL })
+#define WORDS(...) ((char *const[]){ __VA_ARGS__, nullptr })
 
 struct words {
 	char **values;

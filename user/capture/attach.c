@@ -24,8 +24,8 @@ static struct error *open_on_threads(struct target *target, struct event_list *e
 				     struct sampler_settings settings, struct sampler **sampler,
 				     size_t *unsure)
 {
-	AUTO_PIDS struct pids before = { 0 };
-	AUTO_PIDS struct pids after = { 0 };
+	AUTO_PIDS struct pids before = {};
+	AUTO_PIDS struct pids after = {};
 
 	target_find_descendants(target);
 	target_list_threads(target, &before);
@@ -36,13 +36,13 @@ static struct error *open_on_threads(struct target *target, struct event_list *e
 	target_find_descendants(target);
 	target_list_threads(target, &after);
 	*unsure = settings.inherit ? count_new(&before, &after) : 0;
-	return NULL;
+	return nullptr;
 }
 
 static bool has_few_threads(struct target *target, const struct event_list *events,
 			    const struct cpus *cpus)
 {
-	AUTO_PIDS struct pids threads = { 0 };
+	AUTO_PIDS struct pids threads = {};
 
 	target_list_threads(target, &threads);
 	return threads.count * events->count * cpus_count(cpus) <= FEW_DESCRIPTORS ||
@@ -76,7 +76,7 @@ static struct error *attach_to_processes(struct target *target, struct event_lis
 			"%zu threads started during the attach, and may be missed; a BPF source "
 			"misses none (see bidrec doctor)",
 			unsure);
-	return NULL;
+	return nullptr;
 }
 
 struct error *attach(struct target *target, struct event_list *events, bool whole_processes,
@@ -88,7 +88,7 @@ struct error *attach(struct target *target, struct event_list *events, bool whol
 	settings->enable_on_exec &= target->kind == TARGET_COMMAND;
 	if (target->kind == TARGET_PROCESSES || (target->kind == TARGET_THREADS && whole_processes))
 		return attach_to_processes(target, events, settings, sampler);
-	settings->threads = on_cpus ? NULL : &target->threads;
+	settings->threads = on_cpus ? nullptr : &target->threads;
 	settings->filter_fd = -1;
 	return sampler_create(events, settings, sampler);
 }

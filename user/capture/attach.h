@@ -10,6 +10,6 @@
  * the rest. With `whole_processes`, chosen threads stand for their processes. On return
  * `settings->filter_fd` tells whether the filter is in use.
  */
-MUST_CHECK struct error *attach(struct target *target, struct event_list *events,
-				bool whole_processes, struct sampler_settings *settings,
-				struct sampler **sampler);
+[[nodiscard]] struct error *attach(struct target *target, struct event_list *events,
+				   bool whole_processes, struct sampler_settings *settings,
+				   struct sampler **sampler);

@@ -14,20 +14,18 @@ static int call_bpf(enum bpf_cmd command, union bpf_attr *attr)
 
 bool bpf_program_query(int fd, struct bpf_prog_info *info)
 {
-	static const union bpf_attr zeroed;
-	union bpf_attr query = zeroed;
+	union bpf_attr query = {
+		.info = { .bpf_fd = fd, .info_len = sizeof(*info), .info = (uintptr_t)info }
+	};
 
-	query.info.bpf_fd = fd;
-	query.info.info_len = sizeof(*info);
-	query.info.info = (uintptr_t)info;
 	return !call_bpf(BPF_OBJ_GET_INFO_BY_FD, &query);
 }
 
 /* Returns the program's id. Another's is named as the kernel names its main function. */
 static uint32_t describe(int fd, bool is_own, const struct task_sink *sink)
 {
-	uint64_t starts[MAX_FUNCTIONS] = { 0 };
-	uint32_t sizes[MAX_FUNCTIONS] = { 0 };
+	uint64_t starts[MAX_FUNCTIONS] = {};
+	uint32_t sizes[MAX_FUNCTIONS] = {};
 	struct bpf_prog_info info = { .nr_jited_ksyms = MAX_FUNCTIONS,
 				      .jited_ksyms = (uintptr_t)starts,
 				      .nr_jited_func_lens = MAX_FUNCTIONS,
@@ -57,7 +55,6 @@ static uint32_t describe(int fd, bool is_own, const struct task_sink *sink)
 
 void bpf_programs_describe(const int *own_fds, size_t own_count, const struct task_sink *sink)
 {
-	static const union bpf_attr zeroed;
 	uint32_t first_own = UINT32_MAX, last_own = 0;
 
 	for (size_t i = 0; i < own_count; i++) {
@@ -67,9 +64,8 @@ void bpf_programs_describe(const int *own_fds, size_t own_count, const struct ta
 		last_own = MAX(last_own, id);
 	}
 	for (uint32_t id = 0;;) {
-		union bpf_attr next = zeroed, open = zeroed;
+		union bpf_attr next = { .start_id = id }, open = {};
 
-		next.start_id = id;
 		if (call_bpf(BPF_PROG_GET_NEXT_ID, &next))
 			return;
 		open.prog_id = id = next.next_id;

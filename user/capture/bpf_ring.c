@@ -19,15 +19,15 @@ static size_t view_size(void)
 
 struct error *bpf_ring_map(struct bpf_ring *ring, int fd)
 {
-	void *consumed = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	void *view = mmap(NULL, view_size(), PROT_READ, MAP_SHARED, fd, getpagesize());
+	void *consumed = mmap(nullptr, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *view = mmap(nullptr, view_size(), PROT_READ, MAP_SHARED, fd, getpagesize());
 
-	ring->consumed = consumed == MAP_FAILED ? NULL : consumed;
-	ring->produced = view == MAP_FAILED ? NULL : view;
+	ring->consumed = consumed == MAP_FAILED ? nullptr : consumed;
+	ring->produced = view == MAP_FAILED ? nullptr : view;
 	if (!ring->consumed || !ring->produced)
 		return error_errno(errno, "cannot map BPF's ring");
 	ring->data = (const uint8_t *)view + getpagesize();
-	return NULL;
+	return nullptr;
 }
 
 void bpf_ring_unmap(struct bpf_ring *ring)

@@ -14,7 +14,7 @@ struct bpf_ring {
 	const uint8_t *data;
 };
 
-MUST_CHECK struct error *bpf_ring_map(struct bpf_ring *ring, int fd);
+[[nodiscard]] struct error *bpf_ring_map(struct bpf_ring *ring, int fd);
 void bpf_ring_unmap(struct bpf_ring *ring);
 
 uint64_t bpf_ring_drain(struct bpf_ring *ring, uint64_t until, const struct task_sink *sink);

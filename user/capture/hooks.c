@@ -96,7 +96,8 @@ static struct error *explain_refusal(enum hook_set set, int failure)
 static struct error *load(struct hooks *hooks, enum hook_set set,
 			  const struct ring_settings *settings)
 {
-	AUTO_FREE char *log = log_shows(LOG_DEBUG) ? must(calloc(1, VERIFIER_LOG_SIZE + 1)) : NULL;
+	AUTO_FREE char *log =
+		log_shows(LOG_DEBUG) ? must(calloc(1, VERIFIER_LOG_SIZE + 1)) : nullptr;
 	int result = (set == HOOKS_FENTRY ? load_fentry : load_tracepoint)(hooks, settings, log);
 
 	if (result && result != -EPERM && set == HOOKS_TRACEPOINT) {
@@ -105,7 +106,7 @@ static struct error *load(struct hooks *hooks, enum hook_set set,
 	}
 	hooks->set = set;
 	if (!result)
-		return NULL;
+		return nullptr;
 	for (char *rest = log; rest && *rest;)
 		log_debug("%s", strsep(&rest, "\n"));
 	return explain_refusal(set, -result);
@@ -160,7 +161,7 @@ struct error *hooks_attach(struct hooks *hooks)
 		     : hooks->untyped ? untyped_hooks__attach(hooks->untyped)
 				      : tracepoint_hooks__attach(hooks->tracepoint);
 
-	return result ? explain_refusal(hooks->set, errno) : NULL;
+	return result ? explain_refusal(hooks->set, errno) : nullptr;
 }
 
 struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
@@ -260,7 +261,7 @@ static uint64_t count_skips(const struct hooks *hooks)
 	uint64_t total = 0;
 
 	for (size_t i = 0; i < HOOKS_PER_SET; i++) {
-		struct bpf_prog_info info = { 0 };
+		struct bpf_prog_info info = {};
 
 		if (!bpf_program_query(hooks->hook_fds[i], &info))
 			return hooks->skips;

@@ -16,14 +16,14 @@ enum hook_set {
 struct hooks;
 
 /* Loads a set. `cgroup_fds` has `settings->cgroup_count` entries. */
-MUST_CHECK struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
-				      const int *cgroup_fds, struct hooks **hooks);
+[[nodiscard]] struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
+					 const int *cgroup_fds, struct hooks **hooks);
 void hooks_destroy(struct hooks *hooks);
 
 /* Whether, on this kernel, the set slows down every process that takes its mmap lock. */
 bool hooks_are_costly(const struct hooks *hooks);
 
-MUST_CHECK struct error *hooks_attach(struct hooks *hooks);
+[[nodiscard]] struct error *hooks_attach(struct hooks *hooks);
 
 /* Ends the flow of events. Another thread may do this while the ring is being drained. */
 void hooks_detach(struct hooks *hooks);

@@ -25,7 +25,7 @@ struct module {
 static uint64_t find_text(const char **symbol)
 {
 	AUTO_FCLOSE FILE *file = fopen("/proc/kallsyms", "re");
-	AUTO_FREE char *line = NULL;
+	AUTO_FREE char *line = nullptr;
 	size_t capacity = 0;
 
 	while (file && getline(&line, &capacity, file) > 0) {
@@ -33,7 +33,7 @@ static uint64_t find_text(const char **symbol)
 
 		if (is_stext || strstr(line, " _text\n")) {
 			*symbol = is_stext ? "_stext" : "_text";
-			return strtoull(line, NULL, 16);
+			return strtoull(line, nullptr, 16);
 		}
 	}
 	return 0;
@@ -46,9 +46,9 @@ struct snapshot {
 
 static struct build_id id_in_file(const char *notes_path)
 {
-	AUTO_BUFFER struct buffer notes = { 0 };
+	AUTO_BUFFER struct buffer notes = {};
 
-	return read_file(notes_path, &notes) ? (struct build_id){ 0 }
+	return read_file(notes_path, &notes) ? (struct build_id){}
 					     : id_from_notes(notes.data, notes.size);
 }
 
@@ -73,8 +73,8 @@ static void add(const char *path, uint64_t start, uint64_t size, uint64_t offset
 static struct module *read_modules(void)
 {
 	AUTO_FCLOSE FILE *file = fopen("/proc/modules", "re");
-	AUTO_FREE char *line = NULL;
-	struct module *modules = NULL;
+	AUTO_FREE char *line = nullptr;
+	struct module *modules = nullptr;
 	size_t capacity = 0;
 
 	while (file && getline(&line, &capacity, file) > 0) {
@@ -83,8 +83,9 @@ static struct module *read_modules(void)
 		if (sscanf(line, "%63s %" SCNu64 " %*s %*s %*s %" SCNx64, module->name,
 			   &module->size, &module->start) == 3 &&
 		    module->start) {
+			/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): in uthash */
 			HASH_ADD_STR(modules, name, module);
-			module = NULL;
+			module = nullptr;
 		}
 	}
 	return modules;
@@ -99,7 +100,7 @@ static void find_module_files(struct module *modules)
 
 	AUTO_FREE char *list = format("/lib/modules/%s/modules.dep", system.release);
 	AUTO_FCLOSE FILE *file = fopen(list, "re");
-	AUTO_FREE char *line = NULL;
+	AUTO_FREE char *line = nullptr;
 	size_t capacity = 0;
 
 	while (file && getline(&line, &capacity, file) > 0) {
@@ -142,7 +143,7 @@ struct build_id kernel_build_id(void)
 bool kernel_snapshot(const struct task_sink *sink, uint64_t other_code)
 {
 	const struct snapshot snapshot = { sink, other_code };
-	const char *symbol = NULL;
+	const char *symbol = nullptr;
 	uint64_t text = find_text(&symbol), size = TEXT_REACH;
 
 	if (!text)

@@ -6,7 +6,8 @@
 
 int ring_map(struct ring *ring, int fd, size_t size)
 {
-	void *start = mmap(NULL, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *start =
+		mmap(nullptr, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (start == MAP_FAILED)
 		return -errno;

@@ -35,7 +35,7 @@ const struct perf_event_header *ring_record(const struct ring *ring, uint64_t po
 static inline const struct perf_event_header *ring_peek(struct ring *ring)
 {
 	return ring->position < ring->mark ? ring_record(ring, ring->position, &ring->wrapped)
-					   : NULL;
+					   : nullptr;
 }
 
 /* Gives the kernel the room up to a position. */

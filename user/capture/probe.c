@@ -17,9 +17,9 @@
 static bool has_unaccepted_memory(void)
 {
 	AUTO_FREE char *text = read_text("/proc/meminfo");
-	const char *line = text ? strstr(text, "\nUnaccepted:") : NULL;
+	const char *line = text ? strstr(text, "\nUnaccepted:") : nullptr;
 
-	return !text || (line && strtoull(strchr(line, ':') + 1, NULL, 10));
+	return !text || (line && strtoull(strchr(line, ':') + 1, nullptr, 10));
 }
 
 /* Shows the program a page whose place and contents are known. */
@@ -38,7 +38,7 @@ static struct error *run(int program_fd, struct ring_probe *probe)
 
 	void *page = write_all(fd, probe->contents, sizeof(probe->contents))
 			     ? MAP_FAILED
-			     : mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
+			     : mmap(nullptr, 1, PROT_READ, MAP_SHARED, fd, 0);
 
 	if (page == MAP_FAILED)
 		return error_errno(errno, "cannot map a memfd");
@@ -50,7 +50,7 @@ static struct error *run(int program_fd, struct ring_probe *probe)
 	if (failed || run.test.retval)
 		return error_new(
 			"this kernel keeps its mappings in a form that bidrec does not know");
-	return NULL;
+	return nullptr;
 }
 
 struct error *probe_kernel(struct ring_probe *probe)

@@ -6,4 +6,4 @@
 #include "ring.h"
 
 /* Fills in the answers. */
-MUST_CHECK struct error *probe_kernel(struct ring_probe *probe);
+[[nodiscard]] struct error *probe_kernel(struct ring_probe *probe);

@@ -60,12 +60,15 @@ static struct error *connect_event(struct ring *ring, int fd, size_t ring_size, 
 			"the kernel refused the filter '%s' of %s; its fields are in the event's "
 			"format file, in tracefs",
 			event->filter, event->name);
+
+	uint64_t *id = APPEND(event->ids, event->id_count);
+
 	if ((fd != ring->fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd)) ||
 	    (filter_fd >= 0 && !is_fed_by_bpf(event) &&
 	     ioctl(fd, PERF_EVENT_IOC_SET_BPF, filter_fd)) ||
-	    ioctl(fd, PERF_EVENT_IOC_ID, APPEND(event->ids, event->id_count)))
+	    ioctl(fd, PERF_EVENT_IOC_ID, id))
 		return error_errno(errno, "cannot set up the event %s", event->name);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_events(struct sampler *sampler, struct event_list *list,
@@ -101,7 +104,7 @@ static struct error *open_events(struct sampler *sampler, struct event_list *lis
 		if (leads)
 			leader_fd = fd;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_cpu(struct sampler *sampler, struct event_list *list,
@@ -121,7 +124,7 @@ static struct error *open_cpu(struct sampler *sampler, struct event_list *list,
 	}
 	if (!ring->control)
 		sampler->ring_count--;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_all(struct sampler *sampler, struct event_list *list,
@@ -136,7 +139,7 @@ static struct error *open_all(struct sampler *sampler, struct event_list *list,
 					 "ended, or none of the chosen CPUs has it",
 					 list->events[i].name);
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *sampler_create(struct event_list *events, const struct sampler_settings *settings,

@@ -25,9 +25,9 @@ struct sampler;
 #define RINGS_TOO_LARGE ENOBUFS
 
 /* The events start disabled. Their attrs and ids are updated to what was opened. */
-MUST_CHECK struct error *sampler_create(struct event_list *events,
-					const struct sampler_settings *settings,
-					struct sampler **sampler);
+[[nodiscard]] struct error *sampler_create(struct event_list *events,
+					   const struct sampler_settings *settings,
+					   struct sampler **sampler);
 void sampler_destroy(struct sampler *sampler);
 
 #define ALL_EVENTS SIZE_MAX

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

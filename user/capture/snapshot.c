@@ -16,7 +16,7 @@ static void add_thread(pid_t pid, pid_t tid, uint64_t time, const struct task_si
 {
 	struct task_event event = { TASK_RENAME, pid, tid, time };
 	AUTO_FREE char *path = format("/proc/%d/task/%d/comm", pid, tid);
-	AUTO_BUFFER struct buffer line = { 0 };
+	AUTO_BUFFER struct buffer line = {};
 
 	if (read_file(path, &line) || !line.size)
 		return;
@@ -35,7 +35,7 @@ static bool add_mapping(void *context, const struct mapping *mapping)
 
 int snapshot_process(pid_t pid, uint64_t time, const struct task_sink *sink)
 {
-	AUTO_PIDS struct pids threads = { 0 };
+	AUTO_PIDS struct pids threads = {};
 	int result = -ESRCH;
 
 	proc_threads(pid, &threads);

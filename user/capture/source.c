@@ -84,7 +84,7 @@ static void note_refusal(struct source *source, enum source_kind kind, struct er
 /* Takes over the hooks, which may be NULL, and makes them the source unless it has one. */
 static void try_hooks(struct source *source, enum source_kind kind, struct hooks *hooks)
 {
-	struct error *error = hooks && !source->hooks ? hooks_attach(hooks) : NULL;
+	struct error *error = hooks && !source->hooks ? hooks_attach(hooks) : nullptr;
 
 	if (hooks && !source->hooks && !error) {
 		source->hooks = hooks;
@@ -100,7 +100,7 @@ static void start_hooks(struct source *source, const struct source_settings *set
 			const struct target *target)
 {
 	bool any = settings->kind == SOURCE_AUTO || settings->kind == SOURCE_BPF;
-	struct hooks *tracepoints = NULL, *trampolines = NULL;
+	struct hooks *tracepoints = nullptr, *trampolines = nullptr;
 
 	if (any || settings->kind == SOURCE_TRACEPOINT)
 		note_refusal(source, SOURCE_TRACEPOINT,
@@ -120,7 +120,7 @@ static struct error *start_sideband(struct source *source, const struct source_s
 	bool in_cgroups = target->cgroup_count && !target_is_everything(target);
 	AUTO_FREE int *cgroup_fds = NEW_ARRAY(int, target->cgroup_count);
 	struct sampler_settings sampler = { &target->online,
-					    .cgroup_fds = in_cgroups ? cgroup_fds : NULL,
+					    .cgroup_fds = in_cgroups ? cgroup_fds : nullptr,
 					    .filter_fd = -1,
 					    .enable_on_exec = true,
 					    .wake_size = settings->ring_size / 4,
@@ -138,7 +138,7 @@ static struct error *start_sideband(struct source *source, const struct source_s
 	codec_init(&source->sideband.codec, &source->events);
 	if (!sampler.enable_on_exec)
 		sampler_enable(source->sampler, ALL_EVENTS, true);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *start(struct source *source, const struct source_settings *settings,
@@ -150,7 +150,7 @@ static struct error *start(struct source *source, const struct source_settings *
 		hooks_follow(source->hooks, &target->processes);
 		for (int i = 0; i < MAX_SEARCHES && target_find_descendants(target); i++)
 			hooks_follow(source->hooks, &target->processes);
-		return NULL;
+		return nullptr;
 	}
 	if (settings->kind != SOURCE_AUTO && settings->kind != SOURCE_SIDEBAND)
 		return error_prefix(TAKE_PTR(source->bpf_refusal), "cannot use BPF");
@@ -178,7 +178,7 @@ void source_destroy(struct source *source)
 	if (!source)
 		return;
 	if (source->detaching)
-		pthread_join(source->detacher, NULL);
+		pthread_join(source->detacher, nullptr);
 	hooks_destroy(source->hooks);
 	sampler_destroy(source->sampler);
 	sideband_free(&source->sideband);
@@ -199,7 +199,7 @@ const struct hooks *source_hooks(const struct source *source)
 
 const char *source_why_no_bpf(const struct source *source)
 {
-	return source->bpf_refusal && !source->hooks ? source->bpf_refusal->message : NULL;
+	return source->bpf_refusal && !source->hooks ? source->bpf_refusal->message : nullptr;
 }
 
 bool source_reads_ids(const struct source *source)
@@ -209,7 +209,7 @@ bool source_reads_ids(const struct source *source)
 
 void source_describe(const struct source *source, const struct task_sink *sink)
 {
-	const int *fds = NULL;
+	const int *fds = nullptr;
 	size_t count = source->hooks ? hooks_programs(source->hooks, &fds) : 0;
 
 	bpf_programs_describe(fds, count, sink);
@@ -223,11 +223,12 @@ int source_filter_fd(const struct source *source)
 struct error *source_watch(struct source *source, int epoll_fd)
 {
 	size_t count = 0;
-	const struct ring *rings = source->sampler ? sampler_rings(source->sampler, &count) : NULL;
+	const struct ring *rings =
+		source->sampler ? sampler_rings(source->sampler, &count) : nullptr;
 
 	for (size_t i = 0; i < count; i++)
 		TRY(watch_edges(epoll_fd, rings[i].fd));
-	return source->hooks ? watch_edges(epoll_fd, hooks_fd(source->hooks)) : NULL;
+	return source->hooks ? watch_edges(epoll_fd, hooks_fd(source->hooks)) : nullptr;
 }
 
 static struct loss read_sideband(struct source *source)
@@ -280,14 +281,14 @@ uint64_t source_drain(struct source *source, uint64_t until, const struct task_s
 static void *detach(void *hooks)
 {
 	hooks_detach(hooks);
-	return NULL;
+	return nullptr;
 }
 
 /* Detaching patches the kernel's code, which takes as long as all the rest of stopping. */
 void source_stop(struct source *source)
 {
 	source->detaching =
-		source->hooks && !pthread_create(&source->detacher, NULL, detach, source->hooks);
+		source->hooks && !pthread_create(&source->detacher, nullptr, detach, source->hooks);
 }
 
 /*

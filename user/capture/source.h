@@ -25,8 +25,8 @@ struct source_settings {
 struct source;
 
 /* Starts the first source that works, among those that `kind` allows. */
-MUST_CHECK struct error *source_create(const struct source_settings *settings,
-				       struct target *target, struct source **source);
+[[nodiscard]] struct error *source_create(const struct source_settings *settings,
+					  struct target *target, struct source **source);
 void source_destroy(struct source *source);
 
 const char *source_kind_name(enum source_kind kind);
@@ -47,7 +47,7 @@ void source_describe(const struct source *source, const struct task_sink *sink);
 /* The program that keeps only the targets' samples, or -1. */
 int source_filter_fd(const struct source *source);
 
-MUST_CHECK struct error *source_watch(struct source *source, int epoll_fd);
+[[nodiscard]] struct error *source_watch(struct source *source, int epoll_fd);
 
 /* What has been lost since the last call. Call it before each drain, and free its processes. */
 struct loss source_take_loss(struct source *source);

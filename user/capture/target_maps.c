@@ -16,7 +16,8 @@
 struct error *map_targets(int targets_fd, int cgroups_fd, const int *cgroup_fds,
 			  uint32_t cgroup_count, uint64_t **bitmaps)
 {
-	void *words = mmap(NULL, BITMAPS_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, targets_fd, 0);
+	void *words =
+		mmap(nullptr, BITMAPS_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, targets_fd, 0);
 
 	if (words == MAP_FAILED)
 		return error_errno(errno, "cannot map BPF's set of targets");
@@ -25,7 +26,7 @@ struct error *map_targets(int targets_fd, int cgroups_fd, const int *cgroup_fds,
 		if (skel_map_update_elem(cgroups_fd, &i, &cgroup_fds[i], BPF_ANY))
 			return error_errno(errno, "BPF cannot follow the cgroup");
 	}
-	return NULL;
+	return nullptr;
 }
 
 void unmap_targets(uint64_t *bitmaps)

@@ -5,8 +5,8 @@
 #include "base/proc.h"
 
 /* Fills in the cgroups, and maps the bitmaps of processes. */
-MUST_CHECK struct error *map_targets(int targets_fd, int cgroups_fd, const int *cgroup_fds,
-				     uint32_t cgroup_count, uint64_t **bitmaps);
+[[nodiscard]] struct error *map_targets(int targets_fd, int cgroups_fd, const int *cgroup_fds,
+					uint32_t cgroup_count, uint64_t **bitmaps);
 void unmap_targets(uint64_t *bitmaps);
 
 void mark_targets(uint64_t *bitmaps, const struct pids *processes);

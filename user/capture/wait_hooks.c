@@ -26,7 +26,7 @@ static int attach_kprobe(int program_fd)
 	AUTO_FREE char *type = read_text(PMU_DIRECTORY "/kprobe/type");
 
 	for (size_t i = 0; type && i < ARRAY_SIZE(names); i++) {
-		struct perf_event_attr attr = { .type = strtoul(type, NULL, 10),
+		struct perf_event_attr attr = { .type = strtoul(type, nullptr, 10),
 						.size = sizeof(attr),
 						.kprobe_func = (uintptr_t)names[i] };
 		AUTO_CLOSE int fd = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1,
@@ -40,9 +40,9 @@ static int attach_kprobe(int program_fd)
 
 static struct error *attach(struct wait_hooks *waits)
 {
-	__auto_type programs = &waits->skeleton->progs;
+	auto programs = &waits->skeleton->progs;
 
-	if ((waits->fork_fd = skel_raw_tracepoint_open(NULL, programs->on_fork.prog_fd)) < 0 ||
+	if ((waits->fork_fd = skel_raw_tracepoint_open(nullptr, programs->on_fork.prog_fd)) < 0 ||
 	    (waits->free_fd = skel_raw_tracepoint_open("sched_process_free",
 						       programs->on_free.prog_fd)) < 0 ||
 	    (waits->iterator_fd =
@@ -54,7 +54,7 @@ static struct error *attach(struct wait_hooks *waits)
 	if (waits->switch_fd < 0)
 		return error_new(
 			"before Linux 6.16 that needs kprobes, and CAP_SYS_ADMIN for them");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *start(struct wait_hooks *waits, const struct hooks *hooks, uint64_t exact_from)
@@ -80,7 +80,7 @@ static struct error *start(struct wait_hooks *waits, const struct hooks *hooks, 
 		if (targets.bitmap[i])
 			__atomic_fetch_or(&waits->bitmap[i], targets.bitmap[i], __ATOMIC_SEQ_CST);
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
@@ -118,7 +118,7 @@ struct error *wait_hooks_connect(struct wait_hooks *waits, int cpu, int event_fd
 {
 	if (skel_map_update_elem(waits->skeleton->maps.events.map_fd, &cpu, &event_fd, BPF_ANY))
 		return error_errno(errno, "BPF cannot send waits to CPU %d", cpu);
-	return NULL;
+	return nullptr;
 }
 
 int wait_hooks_list_sleepers(struct wait_hooks *waits, uint64_t least)
@@ -138,7 +138,7 @@ void wait_hooks_enable(struct wait_hooks *waits, const struct pids *running)
 	AUTO_CLOSE int fd = wait_hooks_list_sleepers(waits, NEVER);
 
 	/* It lists none, and stops for breath after a million tasks. */
-	while (read(fd, &(char){ 0 }, 1) < 0 && errno == EAGAIN)
+	while (read(fd, &(char){}, 1) < 0 && errno == EAGAIN)
 		;
 }
 

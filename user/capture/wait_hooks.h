@@ -8,12 +8,12 @@
 struct wait_hooks;
 
 /* They follow the targets of `hooks`, and time nothing yet. */
-MUST_CHECK struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
-					   struct wait_hooks **waits);
+[[nodiscard]] struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
+					      struct wait_hooks **waits);
 void wait_hooks_destroy(struct wait_hooks *waits);
 
 /* Has a CPU's waits sent to a BPF_OUTPUT event. */
-MUST_CHECK struct error *wait_hooks_connect(struct wait_hooks *waits, int cpu, int event_fd);
+[[nodiscard]] struct error *wait_hooks_connect(struct wait_hooks *waits, int cpu, int event_fd);
 
 /* Waits count from now on, also those of these processes that have begun already. */
 void wait_hooks_enable(struct wait_hooks *waits, const struct pids *running);

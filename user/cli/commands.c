@@ -12,7 +12,7 @@
 
 static const struct command *const commands[] = {
 	&record_command,     &report_command,  &diff_command,	&list_command,
-	&decompress_command, &compare_command, &doctor_command, NULL,
+	&decompress_command, &compare_command, &doctor_command, nullptr,
 };
 
 static void consider(const char *word, const char *name, const char **nearest, size_t *distance)
@@ -27,24 +27,24 @@ static void consider(const char *word, const char *name, const char **nearest, s
 static const char *meant_command(const char *word)
 {
 	size_t distance = strlen(word) > 4 ? 3 : 2;
-	const char *nearest = NULL;
+	const char *nearest = nullptr;
 
 	for (const struct command *const *command = commands; *command; command++)
 		consider(word, (*command)->name, &nearest, &distance);
 	for (const char *const *name = perf_commands; *name; name++)
 		consider(word, *name, &nearest, &distance);
 
-	AUTO_FREE char *program = nearest ? find_program(word) : NULL;
+	AUTO_FREE char *program = nearest ? find_program(word) : nullptr;
 
-	return program || strchr(word, '/') || *word == '-' ? NULL : nearest;
+	return program || strchr(word, '/') || *word == '-' ? nullptr : nearest;
 }
 
 /* The index of the first word that is not one of the options that perf takes before a command. */
 static int skip_general_options(int argc, char **argv)
 {
 	static const char *const with_value[] = { "--buildid-dir", "--debug", "--debugfs-dir",
-						  "--debug-file", NULL };
-	static const char *const alone[] = { "--no-pager", "--paginate", NULL };
+						  "--debug-file", nullptr };
+	static const char *const alone[] = { "--no-pager", "--paginate", nullptr };
 	int at = 1;
 
 	while (at < argc) {
@@ -90,7 +90,7 @@ struct error *commands_run(int argc, char **argv, int *status)
 	const struct command *command = find_command(commands, word);
 
 	if (!strcmp(word, "help") && (command = find_command(commands, argv[at + 1] ?: "record")))
-		return command->run(commands, 2, (char *[]){ argv[0], "--help", NULL }, status);
+		return command->run(commands, 2, (char *[]){ argv[0], "--help", nullptr }, status);
 	limit_file_capabilities(is_command(commands, word) ? command : &record_command);
 	if (command)
 		return run_own(command, argc, argv, at, status);
@@ -100,7 +100,7 @@ struct error *commands_run(int argc, char **argv, int *status)
 		log_error("'%s' is neither a command nor a program; did you mean '%s'?", word,
 			  meant);
 		*status = EXIT_NOT_FOUND;
-		return NULL;
+		return nullptr;
 	}
 	return record_command.run(commands, argc, argv, status);
 }

@@ -13,4 +13,4 @@ extern const struct command compare_command;
 extern const struct command doctor_command;
 
 /* Runs the command that the arguments name. `*status` may become the negative of a signal. */
-MUST_CHECK struct error *commands_run(int argc, char **argv, int *status);
+[[nodiscard]] struct error *commands_run(int argc, char **argv, int *status);

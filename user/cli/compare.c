@@ -27,7 +27,7 @@ static struct error *set_runs(void *settings, const char *value)
 
 	TRY(parse_number(value, 1, MAX_RUNS, &runs));
 	((struct settings *)settings)->comparison.runs = runs;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_flows(void *settings, const char *value)
@@ -48,15 +48,16 @@ static struct error *set_flows(void *settings, const char *value)
 					 key);
 		flows[flow].left_out = false;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const struct option_spec options[] = {
 	{ "runs", 0, "N", "runs of each flow, after a warm-up (default: 5)", set_runs },
 	{ "perf", 0, "PATH", "the perf to compare with", SETS(comparison.trials.perf) },
 	{ "flows", 0, "LIST", "of perf, pipe_inject, then_inject and fastest", set_flows },
-	{ "cold", 0, NULL, "empty the caches of binaries before each run", SETS(comparison.cold) },
-	{ "json", 0, NULL, "print JSON", SETS(json) },
+	{ "cold", 0, nullptr, "empty the caches of binaries before each run",
+	  SETS(comparison.cold) },
+	{ "json", 0, nullptr, "print JSON", SETS(json) },
 	{ "stopwatch", 0, "FILE", SETS(stopwatch) },
 };
 
@@ -72,7 +73,7 @@ static struct error *take_record_option(void *context, const struct option_spec 
 
 	if (!strcmp(spec->name, "output") && value && !strcmp(value, "-")) {
 		comparison->trials.pipe = true;
-		return NULL;
+		return nullptr;
 	}
 	if (spec->compared == FOR_NONE)
 		return error_new("compare keeps every run alike and in a scratch folder; drop it");
@@ -84,7 +85,7 @@ static struct error *take_record_option(void *context, const struct option_spec 
 	words_add(spec->compared == FOR_ALL && !only_ours ? &comparison->trials.shared_options
 							  : &comparison->trials.bidrec_options,
 		  word);
-	return NULL;
+	return nullptr;
 }
 
 static void free_settings(struct settings *settings)
@@ -97,7 +98,7 @@ static void free_settings(struct settings *settings)
 static void state_defaults(struct settings *settings)
 {
 	struct words *shared = &settings->comparison.trials.shared_options;
-	AUTO(words_free) struct words given = TAKE(*shared, (struct words){ 0 });
+	AUTO(words_free) struct words given = TAKE(*shared, (struct words){});
 	AUTO_FREE char *frequency = format("--freq=%d", DEFAULT_FREQUENCY);
 	const struct sampling *sampling = &settings->record.sampling;
 	AUTO_FREE char *dwarf = sampling->stack_size
@@ -127,7 +128,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 	(void)all, (void)status;
 	TRY(options_parse(&compare_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
-		return NULL;
+		return nullptr;
 	if (first == argc)
 		return error_new("give the command to compare on: bidrec compare -- COMMAND");
 	if (is_recording_file(argv[first]))
@@ -139,7 +140,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 	state_defaults(&settings);
 	TRY(comparison_run(&settings.comparison));
 	(settings.json ? comparison_print_json : comparison_print)(&settings.comparison);
-	return NULL;
+	return nullptr;
 }
 
 const struct command compare_command = {

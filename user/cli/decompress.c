@@ -11,19 +11,19 @@ struct settings {
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE", "the file to write", OPTION_FIELD(struct settings, output) },
-	{ "quiet", 'q', NULL, "print only errors", OPTION_FIELD(struct settings, quiet) },
+	{ "quiet", 'q', nullptr, "print only errors", OPTION_FIELD(struct settings, quiet) },
 };
 
 static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
-	struct settings settings = { 0 };
+	struct settings settings = {};
 	uint64_t size;
 	int first;
 
 	(void)all, (void)status;
 	TRY(options_parse(&decompress_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
-		return NULL;
+		return nullptr;
 	if (argc - first > 1 || !settings.output)
 		return error_new("give one recording and an output: bidrec decompress FILE -o OUT");
 	if (settings.quiet)
@@ -34,7 +34,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 	TRY(reader_open(&reader, argv[first] ?: DEFAULT_RECORDING));
 	TRY(decompress_recording(&reader, settings.output, &size));
 	log_info("wrote %s to %s", size_text(size).text, settings.output);
-	return NULL;
+	return nullptr;
 }
 
 const struct command decompress_command = {

@@ -26,7 +26,7 @@ static struct error *set_limit(void *settings, const char *value)
 	    !(percent >= 0 && percent < 1e6))
 		return error_new("'%s' is not a percentage; write it like 5 or 2.5%%", value);
 	((struct diff *)settings)->difference.limit = percent / 100;
-	return NULL;
+	return nullptr;
 }
 
 static const struct option_spec options[] = {
@@ -66,16 +66,16 @@ static void list_files(const char *operand, struct words *files)
 		return;
 	}
 	for (char *rest = copy; rest;) {
-		AUTO(globfree) glob_t found = { 0 };
+		AUTO(globfree) glob_t found = {};
 
-		glob(text_trim(strsep(&rest, ",")), GLOB_NOCHECK, NULL, &found);
+		glob(text_trim(strsep(&rest, ",")), GLOB_NOCHECK, nullptr, &found);
 		words_add_all(files, found.gl_pathv);
 	}
 }
 
 static struct error *load_side(struct diff *diff, enum side side, const char *operand)
 {
-	AUTO(words_free) struct words files = { 0 };
+	AUTO(words_free) struct words files = {};
 	struct difference *difference = &diff->difference;
 
 	list_files(operand, &files);
@@ -90,7 +90,7 @@ static struct error *load_side(struct diff *diff, enum side side, const char *op
 			return error_new("%s has no samples, so nothing can be told",
 					 files.values[i]);
 	}
-	return files.count ? NULL : error_new("'%s' names no file", operand);
+	return files.count ? nullptr : error_new("'%s' names no file", operand);
 }
 
 static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
@@ -102,7 +102,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 	(void)all;
 	TRY(options_parse(&diff_command, argc, argv, &diff, &first));
 	if (first == OPTIONS_ANSWERED)
-		return NULL;
+		return nullptr;
 	if (argc != first && argc - first != 2)
 		return error_new("give two sides: bidrec diff BASE NEW; for several profiles on a "
 				 "side, write A,B,C or quote a pattern");
@@ -115,7 +115,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 		log_error("%.200s is slower; see %s", difference->changes->name,
 			  diff.settings.output);
 	*status = difference->failures ? EXIT_SLOWER : 0;
-	return NULL;
+	return nullptr;
 }
 
 const struct command diff_command = {

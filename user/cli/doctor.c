@@ -16,8 +16,8 @@ struct settings {
 };
 
 static const struct option_spec options[] = {
-	{ "json", 0, NULL, "print JSON", OPTION_FIELD(struct settings, json) },
-	{ "verbose", 'v', NULL, "print the verifier's log", set_verbose },
+	{ "json", 0, nullptr, "print JSON", OPTION_FIELD(struct settings, json) },
+	{ "verbose", 'v', nullptr, "print the verifier's log", set_verbose },
 };
 
 static void print_json(const struct diagnosis *diagnosis, const struct utsname *system)
@@ -29,7 +29,7 @@ static void print_json(const struct diagnosis *diagnosis, const struct utsname *
 	json_set_text(root, "machine", system->machine);
 	json_set_bool(root, "can_record", diagnosis->can_record);
 	json_set_text(root, "source",
-		      diagnosis->source ? source_kind_name(diagnosis->source) : NULL);
+		      diagnosis->source ? source_kind_name(diagnosis->source) : nullptr);
 
 	struct json_object *checks = json_set_object(root, "checks");
 
@@ -61,14 +61,14 @@ static void print_text(const struct diagnosis *diagnosis, const struct utsname *
 
 static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
-	struct settings settings = { 0 };
+	struct settings settings = {};
 	struct utsname system;
 	int first;
 
 	(void)all;
 	TRY(options_parse(&doctor_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
-		return NULL;
+		return nullptr;
 	if (first < argc)
 		return error_new("doctor takes no operand, and was given '%s'", argv[first]);
 
@@ -78,7 +78,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 	diagnose(&diagnosis);
 	(settings.json ? print_json : print_text)(&diagnosis, &system);
 	*status = diagnosis.can_record ? 0 : EXIT_CANNOT_RECORD;
-	return NULL;
+	return nullptr;
 }
 
 const struct command doctor_command = {

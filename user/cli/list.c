@@ -17,9 +17,9 @@ struct settings {
 };
 
 static const struct option_spec options[] = {
-	{ "mappings", 0, NULL, "each mapping, not each binary",
+	{ "mappings", 0, nullptr, "each mapping, not each binary",
 	  OPTION_FIELD(struct settings, mappings) },
-	{ "json", 0, NULL, "print JSON", OPTION_FIELD(struct settings, json) },
+	{ "json", 0, nullptr, "print JSON", OPTION_FIELD(struct settings, json) },
 	{ "buildid-dir", 0, "DIR", "the symbol store (default: ~/.debug)",
 	  OPTION_FIELD(struct settings, store) },
 };
@@ -32,7 +32,7 @@ static void print_element(struct json_object *element, size_t index)
 
 static void set_id(struct json_object *object, const struct build_id *id)
 {
-	json_set_text(object, "id", id->size ? id_text(id).text : NULL);
+	json_set_text(object, "id", id->size ? id_text(id).text : nullptr);
 	json_set_bool(object, "derived", id_is_derived(id));
 }
 
@@ -140,22 +140,22 @@ static struct error *list_binaries(struct reader *reader, struct inventory *inve
 	for (const struct listed_binary *at = inventory->binaries; at; at = at->hh.next)
 		print_binary(at, at->id.size && store_holds(store, &at->id), settings->json,
 			     index++);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *run(const struct command *const *all, int argc, char **argv, int *status)
 {
-	struct settings settings = { 0 };
+	struct settings settings = {};
 	int first;
 
 	(void)all, (void)status;
 	TRY(options_parse(&list_command, argc, argv, &settings, &first));
 	if (first == OPTIONS_ANSWERED)
-		return NULL;
+		return nullptr;
 	if (argc - first > 1)
 		return error_new("give one recording: bidrec list FILE");
 
-	AUTO(inventory_free) struct inventory inventory = { 0 };
+	AUTO(inventory_free) struct inventory inventory = {};
 	AUTO_READER struct reader reader;
 
 	struct error *error = reader_open(&reader, argv[first] ?: DEFAULT_RECORDING);
@@ -169,7 +169,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 			      : list_binaries(&reader, &inventory, &settings));
 	if (settings.json)
 		printf("\n]}\n");
-	return NULL;
+	return nullptr;
 }
 
 const struct command list_command = {

@@ -86,13 +86,13 @@ static struct option *getopt_tables(const struct command *command, struct buffer
 	if (command->runs_command)
 		buffer_add(letters, "+", 1);
 	buffer_add(letters, ":h", 2);
-	table[count++] = (struct option){ "help", no_argument, NULL, 'h' };
+	table[count++] = (struct option){ "help", no_argument, nullptr, 'h' };
 	for (size_t i = 0; i < spec_count(command); i++) {
 		const struct option_spec *spec = spec_at(command, i);
 
 		if (spec->heading)
 			continue;
-		table[count++] = (struct option){ spec->name, argument_kind(spec), NULL,
+		table[count++] = (struct option){ spec->name, argument_kind(spec), nullptr,
 						  FIRST_LONG_KEY + (int)i };
 		if (spec->letter) {
 			buffer_add(letters, &spec->letter, 1);
@@ -125,7 +125,7 @@ static struct error *misuse(const struct command *command, int result, const cha
 {
 	size_t index = find_index(command, optopt);
 	const struct option_spec *spec =
-		index < spec_count(command) ? spec_at(command, index) : NULL;
+		index < spec_count(command) ? spec_at(command, index) : nullptr;
 	AUTO_FREE char *flag = spec	? flag_name(spec, optopt)
 			       : optopt ? format("-%c", optopt)
 					: format("%s", word);
@@ -153,7 +153,7 @@ struct error *option_apply(const struct option_spec *spec, void *settings, const
 		*(const char **)field = value;
 	else if (spec->field)
 		*(bool *)field = true;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *apply(const struct command *command, int key, void *settings)
@@ -180,7 +180,7 @@ static bool negate(const struct command *command, const char *word, void *settin
 	for (size_t i = 0; i < command->option_count; i++) {
 		const struct option_spec *spec = &command->options[i];
 		bool is_switch = !spec->heading && argument_kind(spec) != required_argument;
-		AUTO_FREE char *opposite = !is_switch ? NULL
+		AUTO_FREE char *opposite = !is_switch ? nullptr
 					   : text_starts_with(spec->name, "no-")
 						   ? format("--%s", spec->name + 3)
 						   : format("--no-%s", spec->name);
@@ -199,12 +199,12 @@ static bool negate(const struct command *command, const char *word, void *settin
 struct error *options_parse(const struct command *command, int argc, char **argv, void *settings,
 			    int *first_operand)
 {
-	AUTO_BUFFER struct buffer letters = { 0 };
+	AUTO_BUFFER struct buffer letters = {};
 	AUTO_FREE struct option *table = getopt_tables(command, &letters);
 	int key;
 
 	optind = 0;
-	while ((key = getopt_long(argc, argv, (char *)letters.data, table, NULL)) != -1) {
+	while ((key = getopt_long(argc, argv, (char *)letters.data, table, nullptr)) != -1) {
 		if (key == '?' && !optopt && negate(command, argv[optind - 1], settings))
 			continue;
 		if (key == '?' || key == ':')
@@ -212,10 +212,10 @@ struct error *options_parse(const struct command *command, int argc, char **argv
 		if (key == 'h') {
 			print_help(command);
 			*first_operand = OPTIONS_ANSWERED;
-			return NULL;
+			return nullptr;
 		}
 		TRY(apply(command, key, settings));
 	}
 	*first_operand = optind;
-	return NULL;
+	return nullptr;
 }

@@ -46,14 +46,14 @@ struct command {
 					const char *value);
 };
 
-MUST_CHECK struct error *option_apply(const struct option_spec *spec, void *settings,
-				      const char *value);
+[[nodiscard]] struct error *option_apply(const struct option_spec *spec, void *settings,
+					 const char *value);
 
 /* What options_parse() leaves in *first_operand once it has answered --help. */
 #define OPTIONS_ANSWERED (-1)
 
-MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
-				       void *settings, int *first_operand);
+[[nodiscard]] struct error *options_parse(const struct command *command, int argc, char **argv,
+					  void *settings, int *first_operand);
 
 const struct command *find_command(const struct command *const *all, const char *word);
 

@@ -38,7 +38,7 @@ static enum output_format find_format(const char *word)
 PROFILE_VALUE(format)
 {
 	of(settings)->format = find_format(value);
-	return of(settings)->format ? NULL : error_new("'%s' is no format; see --help", value);
+	return of(settings)->format ? nullptr : error_new("'%s' is no format; see --help", value);
 }
 
 PROFILE_VALUE(top)
@@ -47,7 +47,7 @@ PROFILE_VALUE(top)
 
 	TRY(parse_number(value, 0, INT32_MAX, &top));
 	of(settings)->top = top ? (size_t)top : SIZE_MAX;
-	return NULL;
+	return nullptr;
 }
 
 PROFILE_VALUE(time)
@@ -58,7 +58,7 @@ PROFILE_VALUE(time)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (text_is(value, names[i])) {
 			of(settings)->selection.time = TIME_CPU + i % TIME_WALL;
-			return NULL;
+			return nullptr;
 		}
 	}
 	return error_new("'%s' is not cpu, waiting or wall", value);
@@ -80,14 +80,14 @@ PROFILE_VALUE(comms)
 
 	for (char *rest = copy; rest;)
 		words_add(&of(settings)->selection.comms, text_trim(strsep(&rest, ",")));
-	return NULL;
+	return nullptr;
 }
 
 /* A function's name may have commas. */
 PROFILE_VALUE(excluded)
 {
 	words_add(&of(settings)->selection.excluded, value);
-	return NULL;
+	return nullptr;
 }
 
 PROFILE_VALUE(from)
@@ -98,17 +98,17 @@ PROFILE_VALUE(from)
 PROFILE_VALUE(to)
 {
 	TRY(parse_seconds(value, &of(settings)->selection.to));
-	return of(settings)->selection.to ? NULL : error_new("give a time above 0");
+	return of(settings)->selection.to ? nullptr : error_new("give a time above 0");
 }
 
 struct error *profile_settings_complete(struct profile_settings *settings, unsigned allowed,
 					size_t usual_top)
 {
-	const char *ending = settings->output ? strrchr(basename(settings->output), '.') : NULL;
+	const char *ending = settings->output ? strrchr(basename(settings->output), '.') : nullptr;
 	struct selection *selection = &settings->selection;
 
 	if (settings->output && !strcmp(settings->output, "-"))
-		settings->output = NULL;
+		settings->output = nullptr;
 	settings->format = settings->format ?: ending ? find_format(ending + 1) : FORMAT_TEXT;
 	if (!settings->format)
 		return error_new("the ending %s names no format; give one with --format", ending);
@@ -123,7 +123,7 @@ struct error *profile_settings_complete(struct profile_settings *settings, unsig
 	selection->detail = settings->no_inline ? DETAIL_FUNCTIONS : DETAIL_INLINED;
 	pids_sort(&selection->pids);
 	pids_sort(&selection->tids);
-	return NULL;
+	return nullptr;
 }
 
 struct error *check_output(const struct profile_settings *settings, const char *input)
@@ -135,7 +135,7 @@ struct error *check_output(const struct profile_settings *settings, const char *
 				  !stat(input, &source) && same_inode(&output, &source))))
 		return error_new("-o would overwrite the profile %s; name another file",
 				 settings->output);
-	return NULL;
+	return nullptr;
 }
 
 struct error *write_output(const struct profile_settings *settings,
@@ -148,5 +148,5 @@ struct error *write_output(const struct profile_settings *settings,
 	write(out, context);
 	if (settings->output && (ferror(out) | fclose(out)))
 		return error_errno(errno, "cannot write %s", settings->output);
-	return NULL;
+	return nullptr;
 }

@@ -24,7 +24,7 @@ struct profile_settings {
 };
 
 #define PROFILE_VALUE(name)                                                                        \
-	MUST_CHECK struct error *choose_##name(void *settings, const char *value)
+	[[nodiscard]] struct error *choose_##name(void *settings, const char *value)
 
 PROFILE_VALUE(format);
 PROFILE_VALUE(top);
@@ -44,12 +44,12 @@ PROFILE_VALUE(to);
 	{ "format", 0, "NAME", formats, choose_format }, \
 	{ "output", 'o', "FILE", "its ending chooses the format", PROFILE_SETS(output) }, \
 	{ "top", 0, "N", "show this many rows; 0 for all", choose_top }, \
-	{ "no-inline", 0, NULL, "leave out inlined functions", PROFILE_SETS(no_inline) }, \
+	{ "no-inline", 0, nullptr, "leave out inlined functions", PROFILE_SETS(no_inline) }, \
 	{ "buildid-dir", 0, "DIR", "a store or a bundle to look in first", PROFILE_SETS(selection.store) }, \
 	{ .heading = "Which samples" }, \
 	{ "event", 'e', "NAME", "default: the first", PROFILE_SETS(selection.event) }, \
 	{ "show", 0, "TIME", "after --off-cpu: cpu, waiting or wall (default)", choose_time }, \
-	{ "no-idle", 0, NULL, "leave out the threads that only waited", PROFILE_SETS(selection.no_idle) }, \
+	{ "no-idle", 0, nullptr, "leave out the threads that only waited", PROFILE_SETS(selection.no_idle) }, \
 	{ "pid", 'p', "PID,...", "these processes", choose_pids }, \
 	{ "tid", 't', "TID,...", "these threads", choose_tids }, \
 	{ "comm", 'c', "NAME,...", "threads of these names; * is a wildcard", choose_comms }, \
@@ -59,12 +59,13 @@ PROFILE_VALUE(to);
 /* clang-format on */
 
 /* Settles the format, which must have its bit in `allowed`, and the number of rows. */
-MUST_CHECK struct error *profile_settings_complete(struct profile_settings *settings,
-						   unsigned allowed, size_t usual_top);
+[[nodiscard]] struct error *profile_settings_complete(struct profile_settings *settings,
+						      unsigned allowed, size_t usual_top);
 
 /* Fails if the output is that input, or another recording. */
-MUST_CHECK struct error *check_output(const struct profile_settings *settings, const char *input);
+[[nodiscard]] struct error *check_output(const struct profile_settings *settings,
+					 const char *input);
 
 /* Has `write` fill the output. */
-MUST_CHECK struct error *write_output(const struct profile_settings *settings,
-				      void (*write)(FILE *out, void *context), void *context);
+[[nodiscard]] struct error *write_output(const struct profile_settings *settings,
+					 void (*write)(FILE *out, void *context), void *context);

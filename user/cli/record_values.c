@@ -38,7 +38,7 @@ RECORD_VALUE(cgroups)
 	char **all = &of(settings)->target.cgroups;
 
 	free(TAKE(*all, *all ? format("%s,%s", *all, value) : format("%s", value)));
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(run_as)
@@ -55,7 +55,7 @@ RECORD_VALUE(source)
 	for (enum source_kind kind = SOURCE_AUTO; kind <= SOURCE_BPF; kind++) {
 		if (text_is(value, source_kind_name(kind))) {
 			of(settings)->source = kind;
-			return NULL;
+			return nullptr;
 		}
 	}
 	return error_new("'%s' is not auto, bpf, tracepoint, fentry or sideband", value);
@@ -81,7 +81,7 @@ RECORD_VALUE(filter)
 			  *filter ? format("(%s) && (%s)", *filter, value) : format("%s", value)));
 		applied = true;
 	}
-	return applied ? NULL : error_new("it must follow an -e that has a tracepoint");
+	return applied ? nullptr : error_new("it must follow an -e that has a tracepoint");
 }
 
 RECORD_VALUE(exclude_self)
@@ -99,7 +99,7 @@ static struct error *parse_milliseconds(const char *text, uint64_t *time)
 		return parse_duration(text, time);
 	TRY(parse_number(text, 0, MAX_DELAY_MS, &milliseconds));
 	*time = milliseconds * MILLISECOND;
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(exact_waits)
@@ -112,7 +112,7 @@ RECORD_VALUE(exact_waits)
 	RECORD_VALUE(name)                                                                         \
 	{                                                                                          \
 		of(settings)->sampling.fields |= (bits);                                           \
-		return NULL;                                                                       \
+		return nullptr;                                                                    \
 	}
 
 RECORD_FIELDS(raw, PERF_SAMPLE_RAW | PERF_SAMPLE_CPU)
@@ -144,7 +144,7 @@ RECORD_VALUE(period)
 
 	TRY(parse_number(value, 1, INT64_MAX, &period));
 	of(settings)->sampling.period = period;
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(call_graph)
@@ -166,7 +166,7 @@ RECORD_VALUE(clock)
 {
 	if (text_is(value, "mono") || text_is(value, "monotonic") ||
 	    text_is(value, "clock_monotonic") || text_is(value, "1"))
-		return NULL;
+		return nullptr;
 	return error_new("the clock '%s' is not supported: mappings are timed on CLOCK_MONOTONIC",
 			 value);
 }
@@ -180,14 +180,14 @@ RECORD_VALUE(ring_size)
 	uint64_t size, page = getpagesize();
 
 	if (*value == ',')
-		return NULL;
+		return nullptr;
 	TRY(parse_size(own, &size));
 	if (!size || size > MAX_RING_SIZE / (has_unit ? 1 : page))
 		return error_new("give from one page to 4G");
 	for (size *= has_unit ? 1 : page; page < size;)
 		page *= 2;
 	of(settings)->ring_size = page;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_toggle(struct record_settings *settings, const char *text)
@@ -199,7 +199,7 @@ static struct error *add_toggle(struct record_settings *settings, const char *te
 	if (time < last)
 		return error_new("the times must rise");
 	*APPEND(settings->toggles, settings->toggle_count) = time;
-	return NULL;
+	return nullptr;
 }
 
 /* MS, -1, or the ranges in which to sample: 10-20,30-40. */
@@ -210,7 +210,7 @@ RECORD_VALUE(delay)
 	of(settings)->toggle_count = 0;
 	of(settings)->starts_disabled = !text_is(value, "0");
 	if (text_is(value, "0") || text_is(value, "-1"))
-		return NULL;
+		return nullptr;
 	for (char *rest = copy; rest;) {
 		char *end = strsep(&rest, ",");
 		const char *start = strsep(&end, "-");
@@ -221,13 +221,13 @@ RECORD_VALUE(delay)
 		if (end)
 			TRY(add_toggle(settings, end));
 	}
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(duration)
 {
 	TRY(parse_seconds(value, &of(settings)->duration));
-	return of(settings)->duration ? NULL : error_new("give a time above 0");
+	return of(settings)->duration ? nullptr : error_new("give a time above 0");
 }
 
 RECORD_VALUE(level)
@@ -240,7 +240,7 @@ RECORD_VALUE(level)
 		return error_new(
 			"this bidrec was built without zstd; drop the option, or rebuild it");
 	of(settings)->level = (int)level;
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(no_compress)
@@ -256,7 +256,7 @@ RECORD_VALUE(flush_size)
 RECORD_VALUE(backlog_limit)
 {
 	TRY(parse_size(value, &of(settings)->backlog_limit));
-	return of(settings)->backlog_limit < MIB ? error_new("give at least 1M") : NULL;
+	return of(settings)->backlog_limit < MIB ? error_new("give at least 1M") : nullptr;
 }
 
 RECORD_VALUE(max_size)
@@ -273,17 +273,17 @@ static struct error *add_trigger(struct rotation_settings *rotation, const char 
 
 	if (text_is(text, "signal")) {
 		rotation->on_signal = true;
-		return NULL;
+		return nullptr;
 	}
 	if (!*unit)
 		return error_new("'%s' needs a unit: s, m or h for a time, K, M or G for a size",
 				 text);
 	if (is_size || text_is(unit, "mb") || text_is(unit, "mib")) {
 		TRY(parse_size(text, &rotation->size));
-		return rotation->size ? NULL : error_new("the size must be above 0");
+		return rotation->size ? nullptr : error_new("the size must be above 0");
 	}
 	TRY(parse_duration(text, &rotation->interval));
-	return rotation->interval < 10 * MILLISECOND ? error_new("give at least 10ms") : NULL;
+	return rotation->interval < 10 * MILLISECOND ? error_new("give at least 10ms") : nullptr;
 }
 
 RECORD_VALUE(switch_output)
@@ -293,7 +293,7 @@ RECORD_VALUE(switch_output)
 	of(settings)->rotation.timestamped = true;
 	for (char *rest = copy; rest;)
 		TRY(add_trigger(&of(settings)->rotation, text_trim(strsep(&rest, ","))));
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(max_files)
@@ -302,13 +302,13 @@ RECORD_VALUE(max_files)
 
 	TRY(parse_number(value, 0, INT32_MAX, &count));
 	of(settings)->rotation.max_files = count;
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(threads)
 {
 	of(settings)->threads = value ?: "cpu";
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(store_limit)
@@ -319,13 +319,13 @@ RECORD_VALUE(store_limit)
 RECORD_VALUE(quiet)
 {
 	log_set_level(LOG_ERROR);
-	return NULL;
+	return nullptr;
 }
 
 RECORD_VALUE(verbose)
 {
 	log_set_level(LOG_DEBUG);
-	return NULL;
+	return nullptr;
 }
 
 void unset_branches(void *settings)
@@ -340,12 +340,12 @@ void unset_level(void *settings)
 
 void unset_switch_output(void *settings)
 {
-	of(settings)->rotation = (struct rotation_settings){ 0 };
+	of(settings)->rotation = (struct rotation_settings){};
 }
 
 void unset_threads(void *settings)
 {
-	of(settings)->threads = NULL;
+	of(settings)->threads = nullptr;
 }
 
 void unset_log_level(void *settings)

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define RECORD_VALUE(name) MUST_CHECK struct error *set_##name(void *settings, const char *value)
+#define RECORD_VALUE(name) [[nodiscard]] struct error *set_##name(void *settings, const char *value)
 
 RECORD_VALUE(pids);
 RECORD_VALUE(tids);

@@ -30,7 +30,7 @@ static struct error *set_grouping(void *settings, const char *value)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (text_is(value, names[i][0]) || text_is(value, names[i][1])) {
 			((struct report *)settings)->grouping = i;
-			return NULL;
+			return nullptr;
 		}
 	}
 	return error_new("'%s' is not function, line, binary, process or thread", value);
@@ -50,7 +50,7 @@ static const struct option_spec options[] = {
 static void write_flame_graph(FILE *out, const struct report *report)
 {
 	const struct profile *profile = &report->profile;
-	AUTO(paths_free) struct paths paths = { 0 };
+	AUTO(paths_free) struct paths paths = {};
 	AUTO_FREE char *name = text_escape(basename(report->input));
 	AUTO_FREE char *title = format("%s: %s of %s", name,
 				       value_text(profile->is_time, profile->total.value).text,
@@ -119,7 +119,7 @@ static struct error *run(const struct command *const *all, int argc, char **argv
 	(void)all, (void)status;
 	TRY(options_parse(&report_command, argc, argv, &report, &first));
 	if (first == OPTIONS_ANSWERED)
-		return NULL;
+		return nullptr;
 	if (argc - first > !report.input)
 		return error_new(
 			"give one recording: bidrec report FILE; bidrec diff compares two");

@@ -50,10 +50,10 @@ static struct error *run_one(struct comparison *comparison, enum flow flow, size
 	AUTO_FREE char *status =
 		run ? format("bidrec: run %zu of %zu: %s", run, comparison->runs, flow_title(flow))
 		    : format("bidrec: warming up: %s", flow_title(flow));
-	double values[MEASURES] = { 0 };
+	double values[MEASURES] = {};
 
 	if (results->unavailable || results->left_out)
-		return NULL;
+		return nullptr;
 	log_status(status);
 
 	struct error *error = run_flow(comparison, flow, values);
@@ -77,7 +77,7 @@ static struct error *run_rounds(struct comparison *comparison)
 		for (size_t i = 0; i < FLOWS - 1; i++)
 			TRY(run_one(comparison, FLOW_BIDREC + (i + run) % (FLOWS - 1), run));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void note_interruption(int number)

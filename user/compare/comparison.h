@@ -19,7 +19,7 @@ struct comparison {
 };
 
 /* Runs every flow once to warm up, then `runs` times in turn. */
-MUST_CHECK struct error *comparison_run(struct comparison *comparison);
+[[nodiscard]] struct error *comparison_run(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
 void comparison_print(const struct comparison *comparison);

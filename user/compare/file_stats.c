@@ -27,7 +27,7 @@ static struct error *count_records(const char *path, bool by_bidrec, double *val
 	 */
 	values[MEASURE_LOST] +=
 		(double)(by_bidrec ? in_lost + in_lost_samples : MAX(in_lost, in_lost_samples));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_binaries(const char *path, struct inventory *inventory)
@@ -45,7 +45,7 @@ static void leave_node(void *id)
 
 static double count_ids(const struct inventory *inventory)
 {
-	void *seen = NULL;
+	void *seen = nullptr;
 	size_t count = 0;
 
 	for (const struct listed_binary *at = inventory->binaries; at; at = at->hh.next)
@@ -70,18 +70,18 @@ static double size_of(const glob_t *paths)
 
 struct error *file_stats_read(const char *path, bool by_bidrec, double values[MEASURES])
 {
-	AUTO(inventory_free) struct inventory inventory = { 0 };
-	AUTO(globfree) glob_t paths = { 0 };
+	AUTO(inventory_free) struct inventory inventory = {};
+	AUTO(globfree) glob_t paths = {};
 	AUTO_FREE char *series = format("%s*", path);
 	AUTO_FREE char *parts = format("%s/*", path);
 
-	glob(series, GLOB_NOCHECK, NULL, &paths);
+	glob(series, GLOB_NOCHECK, nullptr, &paths);
 	for (size_t i = 0; i < paths.gl_pathc; i++) {
 		TRY(count_records(paths.gl_pathv[i], by_bidrec, values));
 		TRY(add_binaries(paths.gl_pathv[i], &inventory));
 	}
-	glob(parts, GLOB_APPEND, NULL, &paths);
+	glob(parts, GLOB_APPEND, nullptr, &paths);
 	values[MEASURE_BYTES] = size_of(&paths);
 	values[MEASURE_IDS] = count_ids(&inventory);
-	return NULL;
+	return nullptr;
 }

@@ -6,4 +6,5 @@
 #include "compare/flow.h"
 
 /* Adds up the bytes, samples, losses and ids of a recording, or of the series named after it. */
-MUST_CHECK struct error *file_stats_read(const char *path, bool by_bidrec, double values[MEASURES]);
+[[nodiscard]] struct error *file_stats_read(const char *path, bool by_bidrec,
+					    double values[MEASURES]);

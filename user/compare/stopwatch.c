@@ -14,7 +14,7 @@ struct error *stopwatch_run(const char *path, char *const *command)
 	struct lap lap = { clock_now() };
 	siginfo_t end;
 	pid_t pid;
-	int failure = posix_spawnp(&pid, command[0], NULL, NULL, command, environ);
+	int failure = posix_spawnp(&pid, command[0], nullptr, nullptr, command, environ);
 
 	if (failure || waitid(P_PID, pid, &end, WEXITED | WNOWAIT))
 		return error_errno(failure ?: errno, "cannot run %s", command[0]);
@@ -26,5 +26,5 @@ struct error *stopwatch_run(const char *path, char *const *command)
 	lap.own_cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
 	if (fd < 0 || write_all(fd, &lap, sizeof(lap)))
 		return error_errno(errno, "cannot write %s", path);
-	return NULL;
+	return nullptr;
 }

@@ -14,4 +14,4 @@ struct lap {
 };
 
 /* Runs the command, and writes a struct lap to `path`. */
-MUST_CHECK struct error *stopwatch_run(const char *path, char *const *command);
+[[nodiscard]] struct error *stopwatch_run(const char *path, char *const *command);

@@ -100,16 +100,16 @@ static struct error *spawn(const struct trial *trial, char *const *argv, int inp
 	if (input >= 0)
 		posix_spawn_file_actions_adddup2(&streams, input, STDIN_FILENO);
 
-	int failure = posix_spawnp(pid, argv[0], &streams, NULL, argv, environ);
+	int failure = posix_spawnp(pid, argv[0], &streams, nullptr, argv, environ);
 
-	return failure ? error_errno(failure, "cannot run %s", argv[0]) : NULL;
+	return failure ? error_errno(failure, "cannot run %s", argv[0]) : nullptr;
 }
 
 /* perf follows its complaint with a page of usage. */
 static char *complaint(const struct trial *trial)
 {
 	AUTO_FREE char *log = read_text(trial->log);
-	char *usage = log ? strstr(log, "\n Usage: ") : NULL;
+	char *usage = log ? strstr(log, "\n Usage: ") : nullptr;
 
 	if (usage)
 		*usage = '\0';
@@ -138,7 +138,7 @@ static struct error *await(struct trial *trial, pid_t pid)
 
 	*memory = trial->piped ? *memory + peak : MAX(*memory, peak);
 	if (!status)
-		return NULL;
+		return nullptr;
 
 	AUTO_FREE char *said = complaint(trial);
 
@@ -177,20 +177,20 @@ static struct error *run_programs(struct trial *trial)
 	TRY(spawn(trial, trial->first.values, -1, -1, &pid));
 	TRY(await(trial, pid));
 	if (!trial->second.count)
-		return NULL;
+		return nullptr;
 	TRY(spawn(trial, trial->second.values, -1, -1, &pid));
 	return await(trial, pid);
 }
 
 static struct error *time_programs(struct trial *trial)
 {
-	AUTO_BUFFER struct buffer bytes = { 0 };
+	AUTO_BUFFER struct buffer bytes = {};
 	double *values = trial->values;
 	uint64_t started = clock_now();
 	struct error *error = run_programs(trial);
 	uint64_t ended = clock_now();
 
-	while (waitpid(-1, NULL, WNOHANG) > 0)
+	while (waitpid(-1, nullptr, WNOHANG) > 0)
 		;
 	TRY(error);
 	if (read_file(trial->lap, &bytes) || bytes.size != sizeof(struct lap))
@@ -208,7 +208,7 @@ static struct error *time_programs(struct trial *trial)
 	values[MEASURE_STOP] = seconds(ended - lap->ended);
 	values[MEASURE_TOTAL] = seconds(ended - started);
 	values[MEASURE_CPU] = MAX(values[MEASURE_CPU] - seconds(lap->own_cpu), 0);
-	return NULL;
+	return nullptr;
 }
 
 struct error *trial_run(const struct trial_settings *settings, enum flow flow, const char *folder,
@@ -216,7 +216,7 @@ struct error *trial_run(const struct trial_settings *settings, enum flow flow, c
 {
 	AUTO(free_trial)
 	struct trial trial = { settings,
-			       realpath("/proc/self/exe", NULL),
+			       realpath("/proc/self/exe", nullptr),
 			       (char *)cache,
 			       format("%s/result.data", folder),
 			       format("%s/interim.data", folder),
@@ -236,6 +236,6 @@ struct error *trial_run(const struct trial_settings *settings, enum flow flow, c
 		values[MEASURE_MEMORY] +=
 			json_object_get_double(json_object_object_get(summary, "agent_peak_bytes"));
 	}
-	return flow == FLOW_BARE ? NULL
+	return flow == FLOW_BARE ? nullptr
 				 : file_stats_read(trial.result, flow == FLOW_BIDREC, values);
 }

@@ -14,5 +14,6 @@ struct trial_settings {
 };
 
 /* `folder` is empty, and takes the run's files. */
-MUST_CHECK struct error *trial_run(const struct trial_settings *settings, enum flow flow,
-				   const char *folder, const char *cache, double values[MEASURES]);
+[[nodiscard]] struct error *trial_run(const struct trial_settings *settings, enum flow flow,
+				      const char *folder, const char *cache,
+				      double values[MEASURES]);

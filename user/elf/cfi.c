@@ -67,7 +67,7 @@ static void note_section(struct cfi *cfi, const struct section *section)
 	uint64_t entry = cfi->view.header.e_entry;
 
 	if (text_ends_with(section->name, "debug_frame") && !cfi->dwarf)
-		cfi->dwarf = dwarf_begin_elf(cfi->view.elf, DWARF_C_READ, NULL);
+		cfi->dwarf = dwarf_begin_elf(cfi->view.elf, DWARF_C_READ, nullptr);
 	if (!strcmp(section->name, ".eh_frame_hdr"))
 		read_index(cfi, header);
 	if (!strcmp(section->name, ".text"))
@@ -85,12 +85,12 @@ struct cfi *cfi_open(int fd)
 {
 	off_t size = lseek(fd, 0, SEEK_END);
 	/* libelf changes a section's header when it decompresses the section. */
-	void *image = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
-	AUTO_FREE Dwarf_Frame *frame = NULL;
+	void *image = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+	AUTO_FREE Dwarf_Frame *frame = nullptr;
 	GElf_Phdr load;
 
 	if (image == MAP_FAILED)
-		return NULL;
+		return nullptr;
 
 	struct cfi *cfi = NEW(struct cfi);
 
@@ -98,7 +98,7 @@ struct cfi *cfi_open(int fd)
 	if (!gelf_getehdr(cfi->view.elf, &cfi->view.header) ||
 	    !(cfi->machine = machine_of_elf(cfi->view.header.e_machine))) {
 		cfi_close(cfi);
-		return NULL;
+		return nullptr;
 	}
 	for (int i = 0; i < ELF_MAX_LOADS && gelf_getphdr(cfi->view.elf, i, &load); i++) {
 		if (load.p_flags & PF_X)
@@ -139,13 +139,13 @@ static void forget_functions(struct cfi *cfi)
 static uint64_t find_in(const struct cfi *cfi, Dwarf_CFI *table, uint64_t address,
 			struct rule *rule)
 {
-	AUTO_FREE Dwarf_Frame *frame = NULL;
+	AUTO_FREE Dwarf_Frame *frame = nullptr;
 	Dwarf_Addr end = 0;
 
 	if (!table || dwarf_cfi_addrframe(table, address, &frame))
 		return 0;
 	cfi_row_convert(cfi->machine, frame, rule);
-	dwarf_frame_info(frame, NULL, &end, NULL);
+	dwarf_frame_info(frame, nullptr, &end, nullptr);
 	return MAX(end, address + 1);
 }
 
@@ -204,8 +204,10 @@ static uint64_t cross_gap(const struct cfi *cfi, uint64_t address, uint64_t most
 {
 	uint64_t gap = end_of_gap(cfi, address) - address, size = 1;
 
-	if (gap && gap <= most && precedes_signal_return(cfi, address + gap - 1, rule) && !--gap)
-		return 1;
+	if (gap && gap <= most && precedes_signal_return(cfi, address + gap - 1, rule)) {
+		if (!--gap)
+			return 1;
+	}
 	judge_without_cfi(cfi, address, rule);
 	for (; size < MIN(gap, most); size++) {
 		struct rule next;

@@ -15,10 +15,10 @@
 #define MAX_CFI_SIZE (256 * MIB)
 
 static const char *const with_contents[] = { ".eh_frame", ".eh_frame_hdr", ".debug_frame",
-					     ".zdebug_frame", NULL };
+					     ".zdebug_frame", nullptr };
 static const char *const with_place[] = { ".text",	".init",    ".fini", ".plt",
 					  ".plt.got",	".plt.sec", ".iplt", ".gopclntab",
-					  ".PyRuntime", NULL };
+					  ".PyRuntime", nullptr };
 
 struct part {
 	GElf_Shdr header;
@@ -152,7 +152,7 @@ int cfi_extract(int fd, int debug_fd)
 {
 	AUTO_VIEW struct elf_view view = elf_view_open(fd);
 	AUTO_VIEW struct elf_view debug = elf_view_open(debug_fd);
-	struct extract extract = { 0 };
+	struct extract extract = {};
 
 	if (!view.elf)
 		return -1;
@@ -164,7 +164,7 @@ int cfi_extract(int fd, int debug_fd)
 	add_sections(&extract, &debug);
 
 	AUTO_CLOSE int copy = memfd_create("bidrec-cfi", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	Elf *out = elf_begin(copy, ELF_C_WRITE, NULL);
+	Elf *out = elf_begin(copy, ELF_C_WRITE, nullptr);
 	bool written = out && write_extract(&extract, view.header, out, copy);
 
 	elf_end(out);

@@ -2,8 +2,6 @@
 /* Copies what unwinding needs out of a binary, so that the file itself can be let go. */
 #pragma once
 
-#include <stdbool.h>
-
 /*
  * Returns a sealed memfd with a small ELF file for cfi_open(), or -1. `debug_fd` is the binary's
  * separate debug file, or -1.

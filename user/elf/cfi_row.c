@@ -80,7 +80,7 @@ static struct rule_location convert_column(struct rule *rule, const struct colum
 static void read_column(Dwarf_Frame *frame, int number, struct column *column)
 {
 	if (dwarf_frame_register(frame, number, column->room, &column->ops, &column->count))
-		*column = (struct column){ 0 };
+		*column = (struct column){};
 }
 
 /* The stack pointer becomes the CFA unless a rule says otherwise, which libdw states as one. */
@@ -111,7 +111,7 @@ void cfi_row_convert(const struct machine *machine, Dwarf_Frame *frame, struct r
 	struct column columns[MAX_REGISTERS], returns;
 	uint8_t changed[MAX_REGISTERS], count = 0;
 	bool is_signal_frame;
-	int return_column = dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
+	int return_column = dwarf_frame_info(frame, nullptr, nullptr, &is_signal_frame);
 
 	if (return_column < 0 || return_column >= MAX_REGISTERS)
 		return;

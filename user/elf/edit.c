@@ -81,7 +81,7 @@ static void set_id(struct editor *editor, const struct elf_info *info, const str
 {
 	const Elf64_Nhdr head = { sizeof("GNU"), id->size, NT_GNU_BUILD_ID };
 	const uint32_t no_type = 0;
-	AUTO_BUFFER struct buffer note = { 0 };
+	AUTO_BUFFER struct buffer note = {};
 
 	if (info->id.size)
 		write_at(editor, &no_type, sizeof(no_type),
@@ -106,8 +106,8 @@ static void set_dwz_name(struct editor *editor, const char *name)
 	struct section section;
 	const Elf_Data *old = section_find(&editor->view, ALTLINK_SECTION, &section)
 				      ? section_data(&editor->view, elf_ndxscn(section.handle), MIB)
-				      : NULL;
-	AUTO_BUFFER struct buffer link = { 0 };
+				      : nullptr;
+	AUTO_BUFFER struct buffer link = {};
 
 	if (!old)
 		return;
@@ -145,7 +145,7 @@ static void adopt_symtab(struct editor *editor, const struct elf_view *inner,
 {
 	Elf_Data *symbols = section_data(inner, elf_ndxscn(table->handle), MAX_TABLE_SIZE);
 	const Elf_Data *names = section_data(inner, table->header.sh_link, MAX_TABLE_SIZE);
-	uint16_t own_index[MAX_DEBUGDATA_SECTIONS] = { 0 };
+	uint16_t own_index[MAX_DEBUGDATA_SECTIONS] = {};
 	GElf_Shdr header = table->header;
 	GElf_Sym symbol;
 
@@ -204,7 +204,7 @@ static void write_table(struct editor *editor)
 	const char *name = ".bidrec.shstrtab";
 
 	if (!find_section(editor, name))
-		add_section(editor, name, (GElf_Shdr){ 0 });
+		add_section(editor, name, (GElf_Shdr){});
 	header.e_shstrndx = set_section(editor, name, (GElf_Shdr){ .sh_type = SHT_STRTAB },
 					editor->names.data, editor->names.size);
 	if (!is_64(&editor->view)) {
@@ -236,11 +236,11 @@ int elf_edit(int fd, uint64_t size, const struct elf_edits *edits)
 	struct elf_info info;
 
 	elf_inspect(fd, size, &info);
-	if (!info.whole || !editor.view.elf || !gelf_getehdr(editor.view.elf, &(GElf_Ehdr){ 0 }) ||
+	if (!info.whole || !editor.view.elf || !gelf_getehdr(editor.view.elf, &(GElf_Ehdr){}) ||
 	    header->e_ident[EI_DATA] != ELFDATA2LSB ||
 	    header->e_shnum >= SHN_LORESERVE - spare_sections)
 		return -ENOEXEC;
-	add_section(&editor, "", (GElf_Shdr){ 0 });
+	add_section(&editor, "", (GElf_Shdr){});
 	FOR_EACH_SECTION(section, &editor.view)
 		add_section(&editor, section.name, section.header);
 	if (edits->id)

@@ -118,10 +118,10 @@ static const Elf_Data *read_link(const struct elf_view *view, const char *sectio
 	struct section section;
 	const Elf_Data *data = section_find(view, section_name, &section)
 				       ? section_data(view, elf_ndxscn(section.handle), 64 * KIB)
-				       : NULL;
+				       : nullptr;
 
 	if (!data || strnlen(data->d_buf, data->d_size) + 1 >= MIN(data->d_size, capacity))
-		return NULL;
+		return nullptr;
 	strcpy(name, data->d_buf);
 	return data;
 }
@@ -145,7 +145,7 @@ void elf_read_links(int fd, struct elf_links *links)
 {
 	AUTO_VIEW struct elf_view view = elf_view_open(fd);
 
-	*links = (struct elf_links){ 0 };
+	*links = (struct elf_links){};
 	read_whole_id(fd, links);
 
 	const Elf_Data *debug = read_link(&view, DEBUGLINK_SECTION, links->debug, NAME_MAX);
@@ -166,7 +166,7 @@ bool elf_has_dynamic_name(int fd, const char *name)
 	const Elf_Data *names =
 		section_find(&view, ".dynstr", &section)
 			? section_data(&view, elf_ndxscn(section.handle), MAX_TABLE_SIZE)
-			: NULL;
+			: nullptr;
 
 	return names && memmem(names->d_buf, names->d_size, name, strlen(name) + 1);
 }

@@ -34,10 +34,10 @@ static uint32_t sketch_blocks(int fd, uint64_t first, uint64_t count)
 
 struct file_sketch sketch_take(int fd, uint64_t size)
 {
-	struct elf_scan scan = { 0 };
+	struct elf_scan scan = {};
 
 	if (!pread_all(fd, scan.bytes, sizeof(scan.bytes), 0))
-		return (struct file_sketch){ 0 };
+		return (struct file_sketch){};
 	scan_header(&scan);
 
 	uint64_t blocks = sketch_end(size, scan.sections_end),
@@ -118,8 +118,8 @@ static void read_code(struct reading *reading, const struct section *section)
 static void read_section(struct reading *reading, const struct section *section)
 {
 	static const char *const dwarf[] = { ".debug_info",  ".debug_line",  ".debug_str",
-					     ".zdebug_info", ".zdebug_line", NULL };
-	static const char *const links[] = { DEBUGLINK_SECTION, DEBUGDATA_SECTION, NULL };
+					     ".zdebug_info", ".zdebug_line", nullptr };
+	static const char *const links[] = { DEBUGLINK_SECTION, DEBUGDATA_SECTION, nullptr };
 	const GElf_Shdr *header = &section->header;
 	struct fingerprint *print = reading->print;
 

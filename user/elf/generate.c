@@ -67,7 +67,7 @@ static void add_step(struct buffer *out, uint8_t opcode, int64_t number)
 static void add_lines(struct elf_image *image, struct jit_function *function, uint64_t start,
 		      uint64_t size)
 {
-	struct jit_line line = { 0 }, row = { .line = 1 };
+	struct jit_line line = {}, row = { .line = 1 };
 	struct buffer *out = &image->lines;
 
 	ADD_BYTES(out, 0, 1 + sizeof(start), DW_LNE_set_address);
@@ -181,8 +181,8 @@ static void write_head(const struct elf_image *image, struct buffer *out)
 
 struct build_id elf_image_write(const struct elf_image *image, struct buffer *out)
 {
-	struct buffer sections[SECTIONS] = { 0 };
-	struct build_id id = { 0 };
+	struct buffer sections[SECTIONS] = {};
+	struct build_id id = {};
 
 	write_head(image, out);
 

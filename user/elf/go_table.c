@@ -54,7 +54,7 @@ static const char *read_name(const struct go_table *go, uint64_t at)
 
 	return at < go->size && memchr(go->header + at, '\0', MIN(go->size - at, longest))
 		       ? (const char *)go->header + at
-		       : NULL;
+		       : nullptr;
 }
 
 bool go_table_open(const struct elf_view *view, struct go_table *go, struct symbol_table *table)
@@ -64,8 +64,8 @@ bool go_table_open(const struct elf_view *view, struct go_table *go, struct symb
 		section_find(view, ".gopclntab", &section) ||
 				section_find(view, ".data.rel.ro.gopclntab", &section)
 			? section_data(view, elf_ndxscn(section.handle), MAX_TABLE_SIZE)
-			: NULL;
-	struct go_table found = { data ? data->d_buf : NULL, data ? data->d_size : 0 };
+			: nullptr;
+	struct go_table found = { data ? data->d_buf : nullptr, data ? data->d_size : 0 };
 
 	if (found.size < LARGEST_HEADER || !section_find(view, ".text", &text) ||
 	    (read_u32(&found, 0) != MAGIC_OF_1_18 && read_u32(&found, 0) != MAGIC_OF_1_20))

@@ -31,7 +31,7 @@ static bool has_wrong_dwz(Dwarf *dwarf)
 	const void *wanted, *found;
 	const char *name;
 	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &wanted);
-	Dwarf *dwz = size > 0 ? dwarf_getalt(dwarf) : NULL;
+	Dwarf *dwz = size > 0 ? dwarf_getalt(dwarf) : nullptr;
 
 	return dwz && (dwelf_elf_gnu_build_id(dwarf_getelf(dwz), &found) != size ||
 		       memcmp(wanted, found, size));
@@ -43,7 +43,7 @@ static void hide_unneeded(const struct elf_view *view, bool with_lines)
 	static const char *const unneeded[] = { ".debug_loc",	   ".debug_loclists",
 						".debug_macro",	   ".debug_macinfo",
 						".debug_pubnames", ".debug_frame",
-						".debug_aranges",  NULL };
+						".debug_aranges",  nullptr };
 
 	FOR_EACH_SECTION(section, view) {
 		if (text_is_among(section.name, unneeded) ||
@@ -58,11 +58,11 @@ struct dwarf_reader *dwarf_reader_open(const struct elf_view *view, bool with_li
 {
 	hide_unneeded(view, with_lines);
 
-	Dwarf *dwarf = dwarf_begin_elf(view->elf, DWARF_C_READ, NULL);
+	Dwarf *dwarf = dwarf_begin_elf(view->elf, DWARF_C_READ, nullptr);
 
 	if (!dwarf || has_wrong_dwz(dwarf)) {
 		dwarf_end(dwarf);
-		return NULL;
+		return nullptr;
 	}
 
 	struct dwarf_reader *reader = NEW(struct dwarf_reader);
@@ -126,8 +126,7 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? 0 : number;
 }
 
-static void count_missing(struct search *search, Dwarf_Die *unit __attribute__((unused)),
-			  struct source_place *place)
+static void count_missing(struct search *search, Dwarf_Die *, struct source_place *place)
 {
 	search->missing += !place->count;
 }
@@ -149,8 +148,8 @@ static void enter_inlined(struct search *search, Dwarf_Die *die, struct source_p
 	if (search->with_lines) {
 		struct source_frame *caller = &place->frames[place->count - 1];
 
-		caller->file =
-			dwarf_filesrc(search->files, number_of(die, DW_AT_call_file), NULL, NULL);
+		caller->file = dwarf_filesrc(search->files, number_of(die, DW_AT_call_file),
+					     nullptr, nullptr);
 		caller->line = number_of(die, DW_AT_call_line);
 	}
 	APPEND(place->frames, place->count)->function = name_of(die);
@@ -185,7 +184,7 @@ static void walk_unit(struct search *search)
 	} path[MAX_DEPTH];
 	int depth = 0;
 
-	path->function = NULL;
+	path->function = nullptr;
 	for (bool goes_on = !dwarf_child(&search->unit, &path->die); goes_on;) {
 		search->function = path[depth].function;
 		if (visit_entry(search, &path[depth].die) && depth + 1 < MAX_DEPTH &&
@@ -199,8 +198,7 @@ static void walk_unit(struct search *search)
 	}
 }
 
-static void find_line(struct search *search, Dwarf_Die *unit __attribute__((unused)),
-		      struct source_place *place)
+static void find_line(struct search *search, Dwarf_Die *, struct source_place *place)
 {
 	Dwarf_Line *line = dwarf_getsrc_die(&search->skeleton, place->address);
 	int number;
@@ -214,7 +212,7 @@ static void find_line(struct search *search, Dwarf_Die *unit __attribute__((unus
 
 	if (!innermost->file)
 		*innermost = (struct source_frame){ innermost->function,
-						    dwarf_linesrc(line, NULL, NULL), number };
+						    dwarf_linesrc(line, nullptr, nullptr), number };
 }
 
 static void search_unit(struct search *search)
@@ -223,9 +221,9 @@ static void search_unit(struct search *search)
 	visit_places(search, &search->skeleton, count_missing);
 	if (!search->missing)
 		return;
-	search->files = NULL;
+	search->files = nullptr;
 	if (search->with_lines)
-		dwarf_getsrcfiles(&search->unit, &search->files, NULL);
+		dwarf_getsrcfiles(&search->unit, &search->files, nullptr);
 	for (int pass = 0; pass < 2 && search->missing; pass++) {
 		search->is_thorough = pass;
 		walk_unit(search);
@@ -251,12 +249,13 @@ void dwarf_reader_find(struct dwarf_reader *reader, struct source_place *places,
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &places[i];
 	qsort(sorted, count, sizeof(struct source_place *), compare_places);
-	for (Dwarf_CU *unit = NULL;
-	     !dwarf_get_units(reader->dwarf, unit, &unit, NULL, &type, &search.skeleton, NULL);) {
+	for (Dwarf_CU *unit = nullptr; !dwarf_get_units(reader->dwarf, unit, &unit, nullptr, &type,
+							&search.skeleton, nullptr);) {
 		search.unit = search.skeleton;
 		if (type == DW_UT_skeleton &&
 		    visit_places(&search, &search.skeleton, count_missing) &&
-		    (dwarf_cu_info(unit, NULL, NULL, NULL, &search.unit, NULL, NULL, NULL) ||
+		    (dwarf_cu_info(unit, nullptr, nullptr, nullptr, &search.unit, nullptr, nullptr,
+				   nullptr) ||
 		     !search.unit.addr))
 			search.unit = search.skeleton;
 		if (type == DW_UT_compile || type == DW_UT_skeleton)

@@ -12,16 +12,16 @@
 static struct elf_view open_view(int fd, Elf_Cmd command)
 {
 	struct elf_view view = { .fd = fd };
-	Elf64_Ehdr bytes = { 0 };
+	Elf64_Ehdr bytes = {};
 
 	view.has_magic =
 		pread(fd, &bytes, sizeof(bytes), 0) >= SELFMAG && !memcmp(&bytes, ELFMAG, SELFMAG);
 
-	Elf *alone = view.has_magic ? elf_memory((char *)&bytes, sizeof(bytes)) : NULL;
+	Elf *alone = view.has_magic ? elf_memory((char *)&bytes, sizeof(bytes)) : nullptr;
 
 	if (alone && gelf_getehdr(alone, &view.header) && view.header.e_phnum != PN_XNUM &&
 	    (view.header.e_shnum || !view.header.e_shoff))
-		view.elf = elf_begin(fd, command, NULL);
+		view.elf = elf_begin(fd, command, nullptr);
 	elf_end(alone);
 	return view;
 }
@@ -47,16 +47,16 @@ Elf_Data *section_data(const struct elf_view *view, size_t index, uint64_t most)
 	GElf_Shdr header;
 
 	if (!handle || !gelf_getshdr(handle, &header) || header.sh_size > most)
-		return NULL;
+		return nullptr;
 
-	Elf_Data *data = elf_getdata(handle, NULL);
+	Elf_Data *data = elf_getdata(handle, nullptr);
 
-	return data && data->d_buf && data->d_size ? data : NULL;
+	return data && data->d_buf && data->d_size ? data : nullptr;
 }
 
 bool section_next(const struct elf_view *view, struct section *section)
 {
-	section->handle = view->elf ? elf_nextscn(view->elf, section->handle) : NULL;
+	section->handle = view->elf ? elf_nextscn(view->elf, section->handle) : nullptr;
 	if (!section->handle || !gelf_getshdr(section->handle, &section->header))
 		return false;
 
@@ -70,7 +70,7 @@ bool section_next(const struct elf_view *view, struct section *section)
 
 bool section_find(const struct elf_view *view, const char *name, struct section *section)
 {
-	for (*section = (struct section){ 0 }; section_next(view, section);) {
+	for (*section = (struct section){}; section_next(view, section);) {
 		if (section->header.sh_type != SHT_NOBITS && !strcmp(section->name, name))
 			return true;
 	}

@@ -35,7 +35,7 @@ void elf_view_close(struct elf_view *view);
 /* Steps to the next section. */
 bool section_next(const struct elf_view *view, struct section *section);
 
-#define FOR_EACH_SECTION(at, view) for (struct section at = { 0 }; section_next(view, &at);)
+#define FOR_EACH_SECTION(at, view) for (struct section at = {}; section_next(view, &at);)
 
 /* The first section of this name that has contents. */
 bool section_find(const struct elf_view *view, const char *name, struct section *section);

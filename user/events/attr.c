@@ -40,7 +40,7 @@ struct error *sampling_parse_frequency(struct sampling *sampling, const char *te
 	if (!text_is(text, "max"))
 		TRY(parse_number(copy, 1, INT32_MAX, &value));
 	sampling->frequency = value;
-	return NULL;
+	return nullptr;
 }
 
 struct error *sampling_parse_call_graph(struct sampling *sampling, const char *text)
@@ -74,7 +74,7 @@ struct error *sampling_parse_call_graph(struct sampling *sampling, const char *t
 		return error_new("'%s' is not unwind[,SIZE], fp[,DEPTH], dwarf[,SIZE] or lbr",
 				 text);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static uint64_t branch_bit(const char *word)
@@ -110,7 +110,7 @@ struct error *sampling_parse_branch_filter(struct sampling *sampling, const char
 	if (!(filter & ~(uint64_t)PERF_SAMPLE_BRANCH_PLM_ALL))
 		filter |= PERF_SAMPLE_BRANCH_ANY;
 	sampling->branch_filter = filter;
-	return NULL;
+	return nullptr;
 }
 
 static uint64_t register_bit(const char *word)
@@ -126,7 +126,7 @@ static uint64_t register_bit(const char *word)
 
 struct error *sampling_parse_registers(const char *text, uint64_t *mask)
 {
-	AUTO_FREE char *copy = text ? must(strdup(text)) : NULL;
+	AUTO_FREE char *copy = text ? must(strdup(text)) : nullptr;
 
 	*mask = text ? 0 : USER_REGISTERS;
 	for (char *rest = copy; rest;) {
@@ -136,7 +136,7 @@ struct error *sampling_parse_registers(const char *text, uint64_t *mask)
 			return error_new("'%s' is not one of: " REGISTER_NAMES, word);
 		*mask |= register_bit(word);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_rate(const struct sampling *sampling, struct perf_event_attr *attr)
@@ -151,14 +151,14 @@ static struct error *set_rate(const struct sampling *sampling, struct perf_event
 		attr->sample_period = sampling->period ?: sampling->frequency ?: DEFAULT_FREQUENCY;
 	}
 	if (!attr->freq)
-		return NULL;
+		return nullptr;
 	/* With a fixed period, this field would make the kernel sample every software event. */
 	attr->sample_type |= PERF_SAMPLE_PERIOD;
 
 	uint64_t most = max_frequency();
 
 	if (attr->sample_freq <= most)
-		return NULL;
+		return nullptr;
 	if (sampling->strict_frequency)
 		return error_new("kernel.perf_event_max_sample_rate allows only %" PRIu64
 				 " Hz; lower -F, or raise that sysctl",
@@ -166,7 +166,7 @@ static struct error *set_rate(const struct sampling *sampling, struct perf_event
 	log_warning("sampling at %" PRIu64 " Hz, the limit in kernel.perf_event_max_sample_rate",
 		    most);
 	attr->sample_freq = most;
-	return NULL;
+	return nullptr;
 }
 
 /* To unwind, the kernel's own walk is taken too: it leads past the dump where frames are linked. */
@@ -333,5 +333,5 @@ struct error *sampling_apply(const struct sampling *sampling, struct event_list 
 		add_wait_event(sampling, list);
 	list->events[0].attr.ksymbol = !list->events[0].attr.exclude_kernel;
 	list->events[0].attr.context_switch = sampling->switch_events;
-	return NULL;
+	return nullptr;
 }

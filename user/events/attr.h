@@ -39,12 +39,13 @@ struct sampling {
 };
 
 /* The arguments of -F, --call-graph and -j. */
-MUST_CHECK struct error *sampling_parse_frequency(struct sampling *sampling, const char *text);
-MUST_CHECK struct error *sampling_parse_call_graph(struct sampling *sampling, const char *text);
-MUST_CHECK struct error *sampling_parse_branch_filter(struct sampling *sampling, const char *text);
+[[nodiscard]] struct error *sampling_parse_frequency(struct sampling *sampling, const char *text);
+[[nodiscard]] struct error *sampling_parse_call_graph(struct sampling *sampling, const char *text);
+[[nodiscard]] struct error *sampling_parse_branch_filter(struct sampling *sampling,
+							 const char *text);
 
 /* The argument of -I and --user-regs; NULL for all. */
-MUST_CHECK struct error *sampling_parse_registers(const char *text, uint64_t *mask);
+[[nodiscard]] struct error *sampling_parse_registers(const char *text, uint64_t *mask);
 
 /* Without BPF, waits are found from a sample at each context switch, and the records of those. */
 void sampling_time_waits_by_switches(struct event_list *list);
@@ -55,4 +56,5 @@ void sampling_time_waits_by_switches(struct event_list *list);
  * several events, then IP, TID and TIME; a stack dump comes last. No attr asks for mmap, comm or
  * task records: those come from a mapping source.
  */
-MUST_CHECK struct error *sampling_apply(const struct sampling *sampling, struct event_list *list);
+[[nodiscard]] struct error *sampling_apply(const struct sampling *sampling,
+					   struct event_list *list);

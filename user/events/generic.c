@@ -19,7 +19,7 @@ static const char *const software[] = {
 	[PERF_COUNT_SW_DUMMY] = "dummy",
 	[PERF_COUNT_SW_BPF_OUTPUT] = "bpf-output",
 	[PERF_COUNT_SW_CGROUP_SWITCHES] = "cgroup-switches",
-	NULL,
+	nullptr,
 };
 
 static const char *const hardware[] = {
@@ -33,7 +33,7 @@ static const char *const hardware[] = {
 	[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = "stalled-cycles-frontend idle-cycles-frontend",
 	[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = "stalled-cycles-backend idle-cycles-backend",
 	[PERF_COUNT_HW_REF_CPU_CYCLES] = "ref-cycles",
-	NULL,
+	nullptr,
 };
 
 static const char *const caches[] = {
@@ -44,20 +44,20 @@ static const char *const caches[] = {
 	[PERF_COUNT_HW_CACHE_ITLB] = "iTLB i-tlb Instruction-TLB",
 	[PERF_COUNT_HW_CACHE_BPU] = "branch bpu btb bpc",
 	[PERF_COUNT_HW_CACHE_NODE] = "node",
-	NULL,
+	nullptr,
 };
 
 static const char *const operations[] = {
 	[PERF_COUNT_HW_CACHE_OP_READ] = "load loads read",
 	[PERF_COUNT_HW_CACHE_OP_WRITE] = "store stores write",
 	[PERF_COUNT_HW_CACHE_OP_PREFETCH] = "prefetch prefetches speculative-read speculative-load",
-	NULL,
+	nullptr,
 };
 
 static const char *const results[] = {
 	[PERF_COUNT_HW_CACHE_RESULT_ACCESS] = "refs Reference ops access",
 	[PERF_COUNT_HW_CACHE_RESULT_MISS] = "misses miss",
-	NULL,
+	nullptr,
 };
 
 /* Steps over a spelling that starts `*text` and ends with it or at a dash. Returns its number. */
@@ -113,7 +113,7 @@ static bool raw_event(const char *name, struct perf_event_attr *attr)
 	if (!count || count > 16 || digits[count])
 		return false;
 	attr->type = PERF_TYPE_RAW;
-	attr->config = strtoull(digits, NULL, 16);
+	attr->config = strtoull(digits, nullptr, 16);
 	return true;
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 
 /* Sets the type and config for a software, hardware or cache event, or for rNNN. */
 bool generic_event(const char *name, struct perf_event_attr *attr);

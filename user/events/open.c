@@ -150,6 +150,8 @@ static struct error *explain(int failure, const struct event *event,
 				    "'ulimit -Hn', or run with the right to load BPF");
 	case EOVERFLOW:
 		return error_remedy(error, "lower the depth, or raise kernel.perf_event_max_stack");
+	default:
+		break;
 	}
 	/* The kernel gives perf_event to new cgroups only once the root has had a controller. */
 	if (place->cgroup_fd >= 0 && event->attr.type == PERF_TYPE_SOFTWARE)
@@ -183,7 +185,7 @@ struct error *event_open(struct event *event, const struct event_place *place, i
 		int failure = errno;
 
 		if (*fd >= 0)
-			return NULL;
+			return nullptr;
 		if (event->id_count || !give_way(event, failure))
 			return explain(failure, event, place);
 	}

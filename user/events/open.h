@@ -19,7 +19,8 @@ struct event_place {
  * Opens an event. The first time, it gives up what is optional until the kernel agrees, and changes
  * `event` to match. An error's code is ESRCH if the thread has ended.
  */
-MUST_CHECK struct error *event_open(struct event *event, const struct event_place *place, int *fd);
+[[nodiscard]] struct error *event_open(struct event *event, const struct event_place *place,
+				       int *fd);
 
 /* Whether this process may sample itself, in the kernel too, or a whole CPU. */
 enum probe_scope {
@@ -28,4 +29,4 @@ enum probe_scope {
 	PROBE_CPU,
 	PROBE_HARDWARE
 };
-MUST_CHECK struct error *event_probe(enum probe_scope scope, int *fd);
+[[nodiscard]] struct error *event_probe(enum probe_scope scope, int *fd);

@@ -15,8 +15,8 @@ void pmu_find(const char *directory, const char *file, glob_t *folders)
 {
 	AUTO_FREE char *pattern = format("%s/*/%s", directory, file);
 
-	*folders = (glob_t){ 0 };
-	if (strpbrk(file, "*?[\\") || glob(pattern, 0, NULL, folders))
+	*folders = (glob_t){};
+	if (strpbrk(file, "*?[\\") || glob(pattern, 0, nullptr, folders))
 		return;
 	for (size_t i = 0; i < folders->gl_pathc; i++)
 		*strchrnul(folders->gl_pathv[i] + strlen(directory) + 1, '/') = '\0';
@@ -24,9 +24,9 @@ void pmu_find(const char *directory, const char *file, glob_t *folders)
 
 static char *read_entry(const char *folder, const char *kind, const char *name)
 {
-	AUTO_FREE char *path = folder ? format("%s/%s/%s", folder, kind, name) : NULL;
+	AUTO_FREE char *path = folder ? format("%s/%s/%s", folder, kind, name) : nullptr;
 
-	return path ? read_text(path) : NULL;
+	return path ? read_text(path) : nullptr;
 }
 
 struct error *pmu_bind(const char *folder, struct event *event)
@@ -46,9 +46,9 @@ struct error *pmu_bind(const char *folder, struct event *event)
 	else if (attr->type != PERF_TYPE_SOFTWARE && own_cpus)
 		attr->config |= (uint64_t)type << PMU_TYPE_SHIFT;
 	if (!cpus)
-		return NULL;
+		return nullptr;
 	event->cpus = NEW(struct cpus);
-	return *cpus ? cpus_parse(cpus, event->cpus) : NULL;
+	return *cpus ? cpus_parse(cpus, event->cpus) : nullptr;
 }
 
 static __u64 *config_named(struct perf_event_attr *attr, const char *name)
@@ -57,14 +57,14 @@ static __u64 *config_named(struct perf_event_attr *attr, const char *name)
 		return &attr->config;
 	if (text_is(name, "config1"))
 		return &attr->config1;
-	return text_is(name, "config2") ? &attr->config2 : NULL;
+	return text_is(name, "config2") ? &attr->config2 : nullptr;
 }
 
 /* Spreads a value over the bits that a format such as "config:0-7,32-35" lists. */
 static struct error *apply_format(char *layout, uint64_t value, struct perf_event_attr *attr)
 {
 	__u64 *config = config_named(attr, strsep(&layout, ":"));
-	struct cpus bits = { 0 };
+	struct cpus bits = {};
 
 	if (!config || !layout)
 		return error_new("its field is not one that perf.data can hold");
@@ -75,7 +75,7 @@ static struct error *apply_format(char *layout, uint64_t value, struct perf_even
 		*config = (*config & ~(1ULL << bit)) | (value & 1) << bit;
 		value >>= 1;
 	}
-	return value ? error_new("the value does not fit in bits %s", layout) : NULL;
+	return value ? error_new("the value does not fit in bits %s", layout) : nullptr;
 }
 
 static struct error *parse_value(const char *text, uint64_t *value)
@@ -86,7 +86,7 @@ static struct error *parse_value(const char *text, uint64_t *value)
 	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
 	if (!isdigit((unsigned char)*text) || *end || errno)
 		return error_new("'%s' is not a whole number", text);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *apply_field(const char *folder, const char *name, const char *text,
@@ -95,7 +95,7 @@ static struct error *apply_field(const char *folder, const char *name, const cha
 	struct perf_event_attr *attr = &event->attr;
 	AUTO_FREE char *layout = read_entry(folder, "format", name);
 	bool is_rate = !strcmp(name, "period") || !strcmp(name, "freq");
-	__u64 *config = is_rate ? NULL : config_named(attr, name);
+	__u64 *config = is_rate ? nullptr : config_named(attr, name);
 	uint64_t value = 1;
 
 	if (!strcmp(name, "max-stack") && text) {
@@ -103,7 +103,7 @@ static struct error *apply_field(const char *folder, const char *name, const cha
 
 		TRY(parse_number(text, 1, UINT16_MAX, &depth));
 		attr->sample_max_stack = depth;
-		return NULL;
+		return nullptr;
 	}
 	if (!config && !layout && !is_rate)
 		return error_new("unknown; the terms are period, freq, name, call-graph, "
@@ -121,7 +121,7 @@ static struct error *apply_field(const char *folder, const char *name, const cha
 		event->attr.freq = !strcmp(name, "freq");
 		event->attr.sample_period = value;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void set_name(struct event *event, const char *text)
@@ -150,30 +150,30 @@ static struct error *apply_terms(const char *folder, const char *terms, bool exp
 static struct error *apply_term(const char *folder, char *term, bool expand, struct event *event)
 {
 	char *name = text_trim(strsep(&term, "="));
-	const char *value = term ? text_trim(term) : NULL;
+	const char *value = term ? text_trim(term) : nullptr;
 
 	for (char *at = name; *at; at++)
 		*at = (char)tolower((unsigned char)*at);
 	if (!*name && !value)
-		return NULL;
+		return nullptr;
 	if (value && !strcmp(name, "name")) {
 		set_name(event, value);
-		return NULL;
+		return nullptr;
 	}
 	if (value && (!strcmp(name, "call-graph") || !strcmp(name, "stack-size"))) {
 		set_call_graph_part(event, !strcmp(name, "stack-size"), value);
-		return NULL;
+		return nullptr;
 	}
 	/* The event leaves this field to the user. */
 	if (value && !expand && !strcmp(value, "?"))
-		return NULL;
+		return nullptr;
 	if (!value && expand && folder) {
 		AUTO_FREE char *alias = read_entry(folder, "events", name);
 
 		if (alias)
 			return apply_terms(folder, alias, false, event);
 		if (generic_event(name, &event->attr))
-			return NULL;
+			return nullptr;
 	}
 	return error_prefix(apply_field(folder, name, value, event), "term '%s'", name);
 }
@@ -186,7 +186,7 @@ static struct error *apply_terms(const char *folder, const char *terms, bool exp
 
 	for (char *rest = copy; rest;)
 		TRY(apply_term(folder, strsep(&rest, ","), expand, event));
-	return NULL;
+	return nullptr;
 }
 
 struct error *pmu_apply_terms(const char *folder, const char *terms, struct event *event)

@@ -10,8 +10,8 @@
 void pmu_find(const char *directory, const char *file, glob_t *folders);
 
 /* Aims an event at the PMU in `folder`. A generic event keeps its meaning there. */
-MUST_CHECK struct error *pmu_bind(const char *folder, struct event *event);
+[[nodiscard]] struct error *pmu_bind(const char *folder, struct event *event);
 
 /* Applies terms such as "event=0x3c,period=1000". With no folder, only those of every PMU. */
-MUST_CHECK struct error *pmu_apply_terms(const char *folder, const char *terms,
-					 struct event *event);
+[[nodiscard]] struct error *pmu_apply_terms(const char *folder, const char *terms,
+					    struct event *event);

@@ -46,7 +46,7 @@ static char *take_item(char **rest)
 		in_terms ^= *at == '/' && !is_length(item, at);
 		depth += (*at == '{') - (*at == '}');
 	}
-	*rest = *at ? at + 1 : NULL;
+	*rest = *at ? at + 1 : nullptr;
 	*at = '\0';
 	return text_trim(item);
 }
@@ -79,7 +79,7 @@ static struct error *apply_modifiers(const char *letters, bool leads, struct eve
 	attr->exclude_host = guest && !host;
 	attr->pinned = leads && strchr(letters, 'D');
 	attr->exclusive = leads && strchr(letters, 'e');
-	return NULL;
+	return nullptr;
 }
 
 static struct error *on_pmu(const char *folder, const char *terms, struct event *event)
@@ -123,9 +123,9 @@ static struct error *choose_event(struct parser *parser, const char *name, const
 
 	if (!generic_event(name, &event->attr))
 		return terms ? on_pmu(folder, terms, event) : on_its_pmu(parser, name, event);
-	TRY(pmu_apply_terms(NULL, terms ?: "", event));
+	TRY(pmu_apply_terms(nullptr, terms ?: "", event));
 	if (event->attr.type == PERF_TYPE_SOFTWARE || !parser->core)
-		return NULL;
+		return nullptr;
 	parser->wants_core = true;
 	return pmu_bind(parser->core, event);
 }
@@ -137,7 +137,7 @@ static struct error *add_event(struct parser *parser, size_t leader, struct even
 
 	*event = APPEND(parser->list->events, parser->list->count);
 	(*event)->leader = leader == ALONE ? index : leader;
-	return index < MAX_EVENTS ? NULL : error_new("the limit is %d events", MAX_EVENTS);
+	return index < MAX_EVENTS ? nullptr : error_new("the limit is %d events", MAX_EVENTS);
 }
 
 static struct error *modify(const struct parser *parser, struct event *event, const char *own,
@@ -164,13 +164,13 @@ static struct error *parse_tracepoints(struct parser *parser, const char *system
 	for (size_t i = 0; i < ids.gl_pathc; i++) {
 		TRY(add_event(parser, leader, &event));
 		tracefs_bind(ids.gl_pathv[i], event);
-		TRY(pmu_apply_terms(NULL, terms ?: "", event));
+		TRY(pmu_apply_terms(nullptr, terms ?: "", event));
 		event->name =
 			event->name ?: format("%s%s%s", event->tracepoint, *own ? ":" : "", own);
 		TRY(modify(parser, event, own, group_modifiers));
 		event->user_only_if_denied = false;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* mem:ADDRESS[/LENGTH][:ACCESS][:MODIFIERS] */
@@ -210,7 +210,7 @@ static struct error *parse_event(struct parser *parser, const char *text, size_t
 	bool has_terms = text[strcspn(text, "/:")] == '/';
 	char *rest = copy;
 	const char *name = text_trim(strsep(&rest, "/:"));
-	const char *terms = has_terms ? strsep(&rest, "/") : NULL;
+	const char *terms = has_terms ? strsep(&rest, "/") : nullptr;
 	const char *own = rest ? text_trim(rest + strspn(rest, ":")) : "";
 	struct perf_event_attr ignored;
 
@@ -254,14 +254,14 @@ static struct error *parse_item(struct parser *parser, const char *text)
 
 	for (char *rest = open + 1; rest;)
 		TRY(parse_event(parser, take_item(&rest), leader, modifiers));
-	parser->list->events[leader].group_name = *name ? must(strdup(name)) : NULL;
-	return NULL;
+	parser->list->events[leader].group_name = *name ? must(strdup(name)) : nullptr;
+	return nullptr;
 }
 
 struct error *events_parse(struct event_list *list, const char *text, const char *pmu_directory)
 {
 	AUTO_FREE char *copy = must(strdup(text));
-	AUTO(globfree) glob_t cores = { 0 };
+	AUTO(globfree) glob_t cores = {};
 
 	if (strcmp(text, DEFAULT_EVENT))
 		pmu_find(pmu_directory, "cpus", &cores);
@@ -272,9 +272,9 @@ struct error *events_parse(struct event_list *list, const char *text, const char
 
 		/* A hardware event, with all of its group, is repeated for each kind of core. */
 		do {
-			parser.core = cores.gl_pathc > 1 ? cores.gl_pathv[kind] : NULL;
+			parser.core = cores.gl_pathc > 1 ? cores.gl_pathv[kind] : nullptr;
 			TRY(error_prefix(parse_item(&parser, item), "'%s'", item));
 		} while (parser.wants_core && ++kind < cores.gl_pathc);
 	}
-	return NULL;
+	return nullptr;
 }

@@ -11,5 +11,5 @@
  * Adds the events that `text` names. It sets what the text decides: the name, the group, the PMU's
  * CPUs, and the attr's type, configs, modifiers and any period or freq term.
  */
-MUST_CHECK struct error *events_parse(struct event_list *list, const char *text,
-				      const char *pmu_directory);
+[[nodiscard]] struct error *events_parse(struct event_list *list, const char *text,
+					 const char *pmu_directory);

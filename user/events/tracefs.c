@@ -13,7 +13,7 @@
 static char *find_mount(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	char *found = NULL;
+	char *found = nullptr;
 
 	for (const struct mntent *mount; mounts && (mount = getmntent(mounts));) {
 		if (!strcmp(mount->mnt_type, "tracefs") &&
@@ -33,7 +33,7 @@ struct error *tracefs_find(const char *system, const char *name, glob_t *ids)
 	AUTO_FREE char *header = format("%s/events/header_page", root ?: "");
 	AUTO_FREE char *pattern = format("%s/events/%s/%s/id", root ?: "", system, name);
 
-	*ids = (glob_t){ 0 };
+	*ids = (glob_t){};
 	if (!root)
 		return error_new(
 			"tracepoints need tracefs; run 'sudo mount -t tracefs nodev " USUAL_PLACE
@@ -42,10 +42,10 @@ struct error *tracefs_find(const char *system, const char *name, glob_t *ids)
 		return error_remedy(
 			error_errno(errno, "cannot read %s", root),
 			"use sudo, or run 'sudo mount -o remount,mode=750,gid=GROUP %s'", root);
-	if (strchr(system, '/') || strchr(name, '/') || glob(pattern, 0, NULL, ids))
+	if (strchr(system, '/') || strchr(name, '/') || glob(pattern, 0, nullptr, ids))
 		return error_new("there is no such tracepoint; %s/available_events lists them",
 				 root);
-	return NULL;
+	return nullptr;
 }
 
 void tracefs_bind(const char *id_path, struct event *event)
@@ -54,7 +54,7 @@ void tracefs_bind(const char *id_path, struct event *event)
 	AUTO_FREE char *copy = must(strdup(id_path));
 
 	event->attr.type = PERF_TYPE_TRACEPOINT;
-	event->attr.config = id ? strtoull(id, NULL, 10) : 0;
+	event->attr.config = id ? strtoull(id, nullptr, 10) : 0;
 	*strrchr(copy, '/') = '\0';
 	*strrchr(copy, '/') = ':';
 	event->tracepoint = must(strdup(basename(copy)));
@@ -68,7 +68,7 @@ static void add_string(struct buffer *out, const char *text)
 /* Its size, in so many bytes, and its contents. */
 static void add_file(struct buffer *out, size_t size_bytes, char *path)
 {
-	AUTO_BUFFER struct buffer contents = { 0 };
+	AUTO_BUFFER struct buffer contents = {};
 	uint64_t size = read_file(path, &contents) ? 0 : contents.size;
 
 	buffer_add(out, &size, size_bytes);
@@ -109,14 +109,14 @@ void tracefs_describe(const struct event_list *events, struct buffer *out)
 	for (size_t i = 0; i < events->count; i++)
 		has_any |= !!events->events[i].tracepoint;
 
-	AUTO_FREE char *root = has_any ? find_mount() : NULL;
+	AUTO_FREE char *root = has_any ? find_mount() : nullptr;
 
 	if (!root)
 		return;
 	add_string(out, "\027\010\104tracing0.6");
 	buffer_add(out, byte_order_and_word, sizeof(byte_order_and_word));
 	buffer_add_u32(out, getpagesize());
-	for (const char *const *name = (const char *[]){ "header_page", "header_event", NULL };
+	for (const char *const *name = (const char *[]){ "header_page", "header_event", nullptr };
 	     *name; name++) {
 		add_string(out, *name);
 		add_file(out, sizeof(uint64_t), format("%s/events/%s", root, *name));

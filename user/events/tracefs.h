@@ -9,7 +9,7 @@
 #include "model/event.h"
 
 /* Finds the `id` file of each tracepoint that matches two shell patterns. Free them in any case. */
-MUST_CHECK struct error *tracefs_find(const char *system, const char *name, glob_t *ids);
+[[nodiscard]] struct error *tracefs_find(const char *system, const char *name, glob_t *ids);
 
 /* Makes an event that of such a file. */
 void tracefs_bind(const char *id_path, struct event *event);

@@ -212,7 +212,7 @@ void address_space_filter(struct address_space *space,
 
 struct region *address_space_find(const struct address_space *space, uint64_t start, uint64_t end)
 {
-	struct region *first = NULL;
+	struct region *first = nullptr;
 
 	for (struct region_node *node = space->root; node;) {
 		bool is_before = node->region.mapping.end <= start;
@@ -220,7 +220,7 @@ struct region *address_space_find(const struct address_space *space, uint64_t st
 		first = is_before ? first : &node->region;
 		node = node->children[is_before];
 	}
-	return first && first->mapping.start < end && start < end ? first : NULL;
+	return first && first->mapping.start < end && start < end ? first : nullptr;
 }
 
 static void visit_tree(const struct region_node *node,

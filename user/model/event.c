@@ -17,7 +17,7 @@ void event_list_free(struct event_list *list)
 	for (size_t i = 0; i < list->count; i++)
 		free_event(&list->events[i]);
 	free(list->events);
-	*list = (struct event_list){ 0 };
+	*list = (struct event_list){};
 }
 
 static bool is_for_other_cores(const struct event *event, const struct cpus *cpus)

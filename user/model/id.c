@@ -42,7 +42,7 @@ static void copy_wanted(struct elf_scan *scan, const uint8_t *notes, size_t size
 struct build_id id_from_notes(const void *notes, size_t size)
 {
 	struct elf_scan scan = { .notes_end = size, .note_align = 4 };
-	struct build_id id = { 0 };
+	struct build_id id = {};
 
 	for (scan_next_note(&scan, 0); scan.stage == SCAN_NOTE; scan_step(&scan))
 		copy_wanted(&scan, notes, size);

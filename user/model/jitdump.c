@@ -50,7 +50,7 @@ struct parser {
 	struct numbered {
 		uint64_t index;
 		struct jit_function function;
-	} * loaded; /* grown by APPEND */
+	} *loaded; /* grown by APPEND */
 	size_t count;
 	struct jit_function next; /* its lines */
 };
@@ -74,13 +74,13 @@ static uint64_t bias_of(const char *name)
 
 static struct jit_function *take_load(struct parser *parser, const uint8_t *at, const uint8_t *end)
 {
-	struct jit_function function = TAKE(parser->next, (struct jit_function){ 0 });
+	struct jit_function function = TAKE(parser->next, (struct jit_function){});
 	struct load load;
 
 	if (!take_bytes(&at, end, &load, sizeof(load)) || !memchr(at, '\0', end - at))
-		return NULL;
+		return nullptr;
 	if (function.lines_start != load.code_address)
-		function = (struct jit_function){ 0 };
+		function = (struct jit_function){};
 	function.symbol = (struct symbol){ load.code_address, load.code_address + load.size,
 					   (const char *)at };
 	function.lines_start += bias_of(function.symbol.name);
@@ -102,10 +102,10 @@ static struct jit_function *take_move(struct parser *parser, const uint8_t *at, 
 	struct numbered *found = parser->count && take_bytes(&at, end, &move, sizeof(move))
 					 ? bsearch(&(struct numbered){ move.index }, parser->loaded,
 						   parser->count, sizeof(*found), by_index)
-					 : NULL;
+					 : nullptr;
 
 	if (!found || found->function.symbol.start != move.from)
-		return NULL;
+		return nullptr;
 	found->function.symbol.start = move.to;
 	found->function.symbol.end = move.to + move.size;
 	return &found->function;
@@ -115,7 +115,7 @@ void jitdump_parse(const uint8_t *bytes, size_t size,
 		   void (*take)(void *context, const struct jit_function *function), void *context)
 {
 	const uint8_t *at = bytes, *end = bytes + size;
-	struct parser parser = { 0 };
+	struct parser parser = {};
 	struct record_head head;
 	struct debug_info info;
 	struct header header;
@@ -130,7 +130,7 @@ void jitdump_parse(const uint8_t *bytes, size_t size,
 		struct jit_function *function =
 			head.kind == CODE_LOAD	 ? take_load(&parser, body, at)
 			: head.kind == CODE_MOVE ? take_move(&parser, body, at)
-						 : NULL;
+						 : nullptr;
 
 		if (head.kind == DEBUG_INFO && take_bytes(&body, at, &info, sizeof(info)))
 			parser.next = (struct jit_function){ .lines = body,

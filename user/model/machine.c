@@ -28,7 +28,7 @@ const struct machine *machine_of_elf(uint16_t elf_machine)
 		if (machines[i].elf_machine == elf_machine)
 			return &machines[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 const struct machine *machine_of_sample(uint16_t kernel_machine, uint64_t abi)
@@ -36,5 +36,5 @@ const struct machine *machine_of_sample(uint16_t kernel_machine, uint64_t abi)
 	if (abi == PERF_SAMPLE_REGS_ABI_64)
 		return machine_of_elf(kernel_machine);
 	return kernel_machine == EM_X86_64 || kernel_machine == EM_386 ? machine_of_elf(EM_386)
-								       : NULL;
+								       : nullptr;
 }

@@ -69,7 +69,7 @@ void process_leave_sharers(struct process *process)
 
 struct thread *process_find_thread(const struct process *process, uint32_t tid)
 {
-	struct thread *thread = NULL;
+	struct thread *thread = nullptr;
 
 	if (process)
 		HASH_FIND(hh, process->threads, &tid, sizeof(tid), thread);
@@ -157,7 +157,7 @@ void processes_apply(struct processes *processes, const struct task_event *event
 	}
 }
 
-static void keep_region(void *context __attribute__((unused)), const struct region *region)
+static void keep_region(void *, const struct region *region)
 {
 	binary_keep(region->binary);
 }
@@ -182,7 +182,7 @@ bool process_is_overgrown(const struct process *process)
 void process_note_sampled(struct process *process)
 {
 	if (process && !TAKE(process->sampled, true))
-		address_space_visit(&process->space, keep_region, NULL);
+		address_space_visit(&process->space, keep_region, nullptr);
 }
 
 struct process *processes_take_sample(struct processes *processes, const struct sample *sample)
@@ -190,7 +190,7 @@ struct process *processes_take_sample(struct processes *processes, const struct 
 	/* Neither the idle task nor one that has been reaped has mappings. */
 	struct process *process = sample->pid && sample->pid != KERNEL_PID
 					  ? processes_find(processes, sample->pid)
-					  : NULL;
+					  : nullptr;
 
 	process_note_sampled(process);
 	if (sample->in_kernel)

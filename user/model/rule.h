@@ -2,7 +2,6 @@
 /* How to find the caller's registers from one instruction: a row of a binary's CFI, made small. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

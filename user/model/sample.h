@@ -41,7 +41,7 @@ struct sample_body {
 /* Splits a call chain at the mark before its user part, which is in neither. */
 static inline struct words_view chain_split(struct words_view *chain)
 {
-	struct words_view user = { 0 };
+	struct words_view user = {};
 
 	for (size_t i = 0; i < chain->count; i++) {
 		if (chain->values[i] == (uint64_t)PERF_CONTEXT_USER)

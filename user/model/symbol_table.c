@@ -9,7 +9,7 @@ void symbol_table_free(struct symbol_table *table)
 		free(table->texts[--table->text_count]);
 	free(table->texts);
 	free(table->symbols);
-	*table = (struct symbol_table){ 0 };
+	*table = (struct symbol_table){};
 }
 
 char *symbol_table_own(struct symbol_table *table, char *text)
@@ -37,7 +37,7 @@ void symbol_table_sort(struct symbol_table *table)
 	/* The kernel's are in order already, but for aliases. */
 	for (size_t run = 0; in_order <= table->count; in_order++) {
 		const struct symbol *next =
-			in_order < table->count ? &table->symbols[in_order] : NULL;
+			in_order < table->count ? &table->symbols[in_order] : nullptr;
 
 		if (next && next->start < next[-1].start)
 			break;
@@ -68,5 +68,5 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 		else
 			high = middle;
 	}
-	return low && address < table->symbols[low - 1].end ? &table->symbols[low - 1] : NULL;
+	return low && address < table->symbols[low - 1].end ? &table->symbols[low - 1] : nullptr;
 }

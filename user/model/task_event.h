@@ -3,7 +3,6 @@
 #pragma once
 
 #include <fnmatch.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>

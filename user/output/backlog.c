@@ -71,7 +71,7 @@ void backlog_destroy(struct backlog *backlog)
 		pthread_cond_signal(&backlog->overfilled);
 	}
 	if (backlog->has_spiller)
-		pthread_join(backlog->spiller, NULL);
+		pthread_join(backlog->spiller, nullptr);
 	while (backlog->messages)
 		free_message(TAKE(backlog->messages, backlog->messages->next));
 	close_fd(&backlog->fds[IN_MEMFD]);
@@ -136,7 +136,7 @@ static void *run_spiller(void *context)
 		else
 			pthread_cond_wait(&backlog->overfilled, &backlog->mutex);
 	}
-	return NULL;
+	return nullptr;
 }
 
 void backlog_put(struct backlog *backlog, int kind, struct buffer *data)
@@ -146,7 +146,7 @@ void backlog_put(struct backlog *backlog, int kind, struct buffer *data)
 
 	*message = (struct message){ .kind = kind, .size = size };
 	/* Only its size is counted, so the room to spare is given back. */
-	message->data = must(realloc(TAKE(*data, (struct buffer){ 0 }).data, MAX(size, 1)));
+	message->data = must(realloc(TAKE(*data, (struct buffer){}).data, MAX(size, 1)));
 
 	LOCKED(&backlog->mutex);
 	bool is_over =
@@ -159,7 +159,7 @@ void backlog_put(struct backlog *backlog, int kind, struct buffer *data)
 		return;
 	backlog->first_unseen = backlog->first_unseen ?: message;
 	backlog->has_spiller = backlog->has_spiller ||
-			       !pthread_create(&backlog->spiller, NULL, run_spiller, backlog);
+			       !pthread_create(&backlog->spiller, nullptr, run_spiller, backlog);
 	pthread_cond_signal(&backlog->overfilled);
 }
 

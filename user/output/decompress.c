@@ -31,7 +31,7 @@ static struct error *write_out(struct copy *copy)
 	int result = write_all(copy->destination.fd, copy->out.data, copy->out.size);
 
 	copy->written += TAKE(copy->out.size, 0);
-	return result ? destination_write_error(copy->destination.path, -result) : NULL;
+	return result ? destination_write_error(copy->destination.path, -result) : nullptr;
 }
 
 static struct error *add_record(struct copy *copy, const struct perf_event_header *record)
@@ -40,7 +40,7 @@ static struct error *add_record(struct copy *copy, const struct perf_event_heade
 
 	/* A directory's files come one after another, so no round ends before the last. */
 	if (record->type == RECORD_FINISHED_ROUND && copy->reader->is_directory)
-		return NULL;
+		return nullptr;
 	if (record->type == RECORD_AUXTRACE)
 		return error_new("%s holds a hardware trace, which only perf can copy",
 				 copy->reader->path);
@@ -50,7 +50,7 @@ static struct error *add_record(struct copy *copy, const struct perf_event_heade
 			build_ids_claim(&copy->ids, &event);
 	}
 	buffer_add(&copy->out, record, record->size);
-	return copy->out.size >= WRITE_SIZE ? write_out(copy) : NULL;
+	return copy->out.size >= WRITE_SIZE ? write_out(copy) : nullptr;
 }
 
 static struct error *copy_data(struct copy *copy)
@@ -74,7 +74,7 @@ static struct error *copy_data(struct copy *copy)
 		return input_damaged(&reader->input, "an event is described after the data began");
 	buffer_add(&copy->out, &last, sizeof(last));
 	copy->header.data.size = copy->written + copy->out.size - copy->header.data.offset;
-	return NULL;
+	return nullptr;
 }
 
 struct error *decompress_recording(struct reader *reader, const char *path, uint64_t *size)

@@ -4,5 +4,5 @@
 
 #include "perfdata/reader.h"
 
-MUST_CHECK struct error *decompress_recording(struct reader *reader, const char *path,
-					      uint64_t *size);
+[[nodiscard]] struct error *decompress_recording(struct reader *reader, const char *path,
+						 uint64_t *size);

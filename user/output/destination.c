@@ -29,7 +29,7 @@ bool destination_is_pipe(const char *path)
 static DIR *open_directory(const char *path)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+	DIR *dir = fd < 0 ? nullptr : fdopendir(fd);
 
 	if (dir)
 		fd = -1;
@@ -55,7 +55,7 @@ static bool is_recording_directory(const char *path)
 
 static void remove_recording(const char *path)
 {
-	AUTO_CLOSEDIR DIR *dir = is_recording_directory(path) ? open_directory(path) : NULL;
+	AUTO_CLOSEDIR DIR *dir = is_recording_directory(path) ? open_directory(path) : nullptr;
 
 	for (const struct dirent *entry; dir && (entry = readdir(dir));) {
 		if (is_part(entry->d_name))
@@ -71,7 +71,7 @@ static struct error *check_replaceable(const char *path)
 	if (!lstat(path, &status) && S_ISDIR(status.st_mode) && !is_recording_directory(path))
 		return error_new("%s is a directory with other files in it; name a file with -o",
 				 path);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_pipe(struct destination *destination, bool directory)
@@ -87,7 +87,7 @@ static struct error *open_pipe(struct destination *destination, bool directory)
 		return error_errno(errno, "cannot open %s", path);
 	if (isatty(destination->fd))
 		return error_new("the output is a terminal; redirect it, or name a file with -o");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_temporary(struct destination *destination, bool directory)
@@ -108,7 +108,7 @@ static struct error *open_temporary(struct destination *destination, bool direct
 		return error_remedy(error_errno(errno, "cannot create %s", path),
 				    "choose another place with -o");
 	destination->temporary = TAKE_PTR(name);
-	return NULL;
+	return nullptr;
 }
 
 struct error *destination_open(struct destination *destination, const char *path, bool directory)
@@ -151,7 +151,7 @@ struct error *destination_publish(struct destination *destination)
 	struct stat status;
 
 	if (!destination->temporary)
-		return NULL;
+		return nullptr;
 	if (!lstat(path, &status)) {
 		/* An empty file, as mktemp makes, is not worth the place of an earlier .old. */
 		remove_recording(status.st_size ? old : path);
@@ -161,7 +161,7 @@ struct error *destination_publish(struct destination *destination)
 	if (rename(destination->temporary, path))
 		return error_errno(errno, "cannot create %s", path);
 	free(TAKE_PTR(destination->temporary));
-	return NULL;
+	return nullptr;
 }
 
 struct error *destination_create_part(const struct destination *destination, int number, int *fd)
@@ -169,7 +169,8 @@ struct error *destination_create_part(const struct destination *destination, int
 	AUTO_FREE char *name = number < 0 ? format("data") : format("data.%d", number);
 
 	*fd = openat(destination->fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	return *fd < 0 ? error_errno(errno, "cannot create %s/%s", destination->path, name) : NULL;
+	return *fd < 0 ? error_errno(errno, "cannot create %s/%s", destination->path, name)
+		       : nullptr;
 }
 
 struct error *destination_write_error(const char *path, int number)

@@ -23,18 +23,18 @@ struct destination {
 bool destination_is_stdout(const char *path);
 bool destination_is_pipe(const char *path);
 
-MUST_CHECK struct error *destination_open(struct destination *destination, const char *path,
-					  bool directory);
+[[nodiscard]] struct error *destination_open(struct destination *destination, const char *path,
+					     bool directory);
 
 /* Removes what was not published. */
 void destination_close(struct destination *destination);
 
 /* Gives the recording its name. An earlier one gets .old added to its own. */
-MUST_CHECK struct error *destination_publish(struct destination *destination);
+[[nodiscard]] struct error *destination_publish(struct destination *destination);
 
 /* Creates `data` in a directory, or with a number that is not negative, data.NUMBER. */
-MUST_CHECK struct error *destination_create_part(const struct destination *destination, int number,
-						 int *fd);
+[[nodiscard]] struct error *destination_create_part(const struct destination *destination,
+						    int number, int *fd);
 
 /* The error for a write that failed with this errno value. */
-MUST_CHECK struct error *destination_write_error(const char *path, int number);
+[[nodiscard]] struct error *destination_write_error(const char *path, int number);

@@ -41,5 +41,5 @@ void rotation_add(struct rotation *rotation, const char *path, size_t max_files,
 
 const char *rotation_last(const struct rotation *rotation)
 {
-	return rotation->count ? rotation->paths[rotation->count - 1] : NULL;
+	return rotation->count ? rotation->paths[rotation->count - 1] : nullptr;
 }

@@ -36,7 +36,8 @@ static int output_fd(const struct sink *sink)
 
 static struct error *checked(const struct sink *sink, int result)
 {
-	return result ? destination_write_error(sink->settings.destination->path, -result) : NULL;
+	return result ? destination_write_error(sink->settings.destination->path, -result)
+		      : nullptr;
 }
 
 static struct error *write_head(struct sink *sink, const void *head, size_t size)
@@ -119,10 +120,10 @@ static struct error *carry_out(struct sink *sink, int order, const struct buffer
 		if (rename(destination->path, path))
 			return error_errno(errno, "cannot rename %s to %s", destination->path,
 					   path);
-		return NULL;
+		return nullptr;
 	case SINK_REMOVE:
 		unlink(path); /* its consumer may have taken it already */
-		return NULL;
+		return nullptr;
 	case SINK_NEXT:
 		return start_next(sink, message);
 	default:
@@ -133,7 +134,7 @@ static struct error *carry_out(struct sink *sink, int order, const struct buffer
 static void *run(void *context)
 {
 	struct sink *sink = context;
-	AUTO_BUFFER struct buffer message = { 0 };
+	AUTO_BUFFER struct buffer message = {};
 	ACT_AS(sink->settings.owner);
 
 	for (int order; (order = backlog_get(sink->backlog, &message)) != SINK_END;) {
@@ -141,7 +142,7 @@ static void *run(void *context)
 			eventfd_write(sink->settings.failure_fd, 1);
 		sink->delivered += message.size;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void release(struct sink *sink)
@@ -175,10 +176,11 @@ bool sink_wait(struct sink *sink, uint64_t deadline)
 	struct timespec until = { (time_t)(end / SECOND), (long)(end % SECOND) };
 
 	if (!TAKE(sink->ending, true))
-		sink_send(sink, SINK_END, NULL, 0);
+		sink_send(sink, SINK_END, nullptr, 0);
 	if (!sink->ended)
-		sink->ended = deadline == NEVER ? !pthread_join(sink->thread, NULL)
-						: !pthread_timedjoin_np(sink->thread, NULL, &until);
+		sink->ended = deadline == NEVER
+				      ? !pthread_join(sink->thread, nullptr)
+				      : !pthread_timedjoin_np(sink->thread, nullptr, &until);
 	return sink->ended;
 }
 
@@ -190,7 +192,7 @@ uint64_t sink_delivered(const struct sink *sink)
 struct error *sink_destroy(struct sink *sink)
 {
 	if (!sink)
-		return NULL;
+		return nullptr;
 	sink_wait(sink, NEVER);
 
 	struct error *error = sink->error;
@@ -201,7 +203,7 @@ struct error *sink_destroy(struct sink *sink)
 
 void sink_send(struct sink *sink, enum sink_order order, const void *data, size_t size)
 {
-	struct buffer copy = { 0 };
+	struct buffer copy = {};
 
 	buffer_add(&copy, data, size);
 	sink_give(sink, order, &copy);

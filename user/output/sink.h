@@ -32,8 +32,8 @@ struct sink_settings {
 struct sink;
 
 /* `head` is written before this returns. For a file, it starts with the header. */
-MUST_CHECK struct error *sink_create(const struct sink_settings *settings, const void *head,
-				     size_t size, struct sink **sink);
+[[nodiscard]] struct error *sink_create(const struct sink_settings *settings, const void *head,
+					size_t size, struct sink **sink);
 
 /* Says that no more orders come, and returns whether all are carried out by the deadline. */
 bool sink_wait(struct sink *sink, uint64_t deadline);
@@ -42,7 +42,7 @@ bool sink_wait(struct sink *sink, uint64_t deadline);
 uint64_t sink_delivered(const struct sink *sink);
 
 /* Waits until all orders are carried out, and returns the first failure. */
-MUST_CHECK struct error *sink_destroy(struct sink *sink);
+[[nodiscard]] struct error *sink_destroy(struct sink *sink);
 
 /* The first copies the data. The second takes over the buffer, and leaves it empty. */
 void sink_send(struct sink *sink, enum sink_order order, const void *data, size_t size);

@@ -42,7 +42,7 @@ struct stream {
 };
 
 /* Frees what the stream holds, waits for its sink, and returns the sink's first failure. */
-MUST_CHECK struct error *stream_close(struct stream *stream);
+[[nodiscard]] struct error *stream_close(struct stream *stream);
 
 /* Adds whole records. */
 void stream_add(struct stream *stream, const void *records, size_t size);

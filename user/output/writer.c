@@ -48,7 +48,7 @@ static void build_file_head(struct writer *writer, struct buffer *out)
 static struct error *write_directory_header(struct writer *writer)
 {
 	const struct perf_event_header filler = { RECORD_FINISHED_ROUND, .size = sizeof(filler) };
-	AUTO_BUFFER struct buffer out = { 0 };
+	AUTO_BUFFER struct buffer out = {};
 	struct file_header header;
 	uint64_t end = writer->extra_bytes;
 
@@ -63,7 +63,7 @@ static struct error *write_directory_header(struct writer *writer)
 	int result = pwrite_all(writer->header_fd, out.data, out.size, end)
 			     ?: pwrite_all(writer->header_fd, &header, sizeof(header), 0);
 
-	return result ? destination_write_error(writer->settings.path, -result) : NULL;
+	return result ? destination_write_error(writer->settings.path, -result) : nullptr;
 }
 
 static enum sample_kind kind_of(const struct event_list *events)
@@ -100,7 +100,7 @@ static struct error *open_output(struct writer *writer)
 {
 	const struct writer_settings *settings = &writer->settings;
 	const uint64_t directory_version = 1;
-	AUTO_BUFFER struct buffer head = { 0 };
+	AUTO_BUFFER struct buffer head = {};
 	ACT_AS(settings->owner);
 
 	TRY(destination_open(&writer->destination, settings->path, settings->sample_streams));
@@ -123,7 +123,7 @@ static struct error *open_output(struct writer *writer)
 	writer->extra_bytes += head.size;
 	for (size_t i = 0; i < writer->stream_count; i++)
 		TRY(open_stream(writer, i, &head));
-	return NULL;
+	return nullptr;
 }
 
 static void add_notes(struct writer *writer)
@@ -169,7 +169,7 @@ struct error *writer_create(const struct writer_settings *settings, struct write
 
 static struct error *close_streams(struct writer *writer)
 {
-	struct error *error = NULL;
+	struct error *error = nullptr;
 
 	for (size_t i = 0; i < writer->stream_count; i++)
 		error = error_first(error, stream_close(&writer->streams[i]));
@@ -196,7 +196,7 @@ void writer_destroy(struct writer *writer)
 
 void writer_publish(struct writer *writer)
 {
-	sink_send(writer->streams->sink, SINK_PUBLISH, NULL, 0);
+	sink_send(writer->streams->sink, SINK_PUBLISH, nullptr, 0);
 }
 
 int writer_failure_fd(const struct writer *writer)
@@ -259,7 +259,7 @@ static void add_file_mapping(struct writer *writer, const struct task_event *eve
 	const struct path_id *owner = build_ids_claim(&writer->ids, event);
 	bool is_owner = id_equal(&owner->id, &mapping->id);
 	bool would_borrow = !owner->id.size != !mapping->id.size;
-	AUTO_FREE char *alias = NULL;
+	AUTO_FREE char *alias = nullptr;
 
 	if (!is_owner && mapping->id.size && writer->settings.binaries_stored)
 		alias = build_alias(mapping->path, id_text(&mapping->id).text);
@@ -337,7 +337,7 @@ static void finish_file(struct writer *writer)
 {
 	struct stream *stream = writer->streams;
 	struct file_header header = writer->header;
-	AUTO_BUFFER struct buffer tail = { 0 };
+	AUTO_BUFFER struct buffer tail = {};
 
 	/* Readers refuse a file with no data. */
 	writer_end_round(writer);
@@ -364,7 +364,7 @@ void writer_begin_body(struct writer *writer)
 void writer_rotate(struct writer *writer)
 {
 	struct stream *stream = writer->streams;
-	AUTO_BUFFER struct buffer head = { 0 };
+	AUTO_BUFFER struct buffer head = {};
 
 	finish_file(writer);
 	build_ids_free(&writer->ids);
@@ -413,7 +413,7 @@ struct error *writer_close(struct writer *writer)
 	/* A network file system may report a failed write only now. */
 	if (close(TAKE_FD(writer->destination.fd)))
 		return destination_write_error(writer->settings.path, errno);
-	return NULL;
+	return nullptr;
 }
 
 struct writer_totals writer_totals(const struct writer *writer)

@@ -40,8 +40,8 @@ struct writer_totals {
 
 struct writer;
 
-MUST_CHECK struct error *writer_create(const struct writer_settings *settings,
-				       struct writer **writer);
+[[nodiscard]] struct error *writer_create(const struct writer_settings *settings,
+					  struct writer **writer);
 
 /* Without writer_publish(), this leaves nothing behind. */
 void writer_destroy(struct writer *writer);
@@ -79,7 +79,7 @@ void writer_rotate(struct writer *writer);
 /* Finishes the recording. Once writer_wait() says that it is written, it can be closed. */
 void writer_finish(struct writer *writer);
 bool writer_wait(struct writer *writer, uint64_t deadline);
-MUST_CHECK struct error *writer_close(struct writer *writer);
+[[nodiscard]] struct error *writer_close(struct writer *writer);
 
 /* About how many bytes have reached the output. */
 uint64_t writer_delivered(const struct writer *writer);

@@ -21,12 +21,11 @@
 #define USUAL_INPUT "perf.data"
 
 const char *const perf_commands[] = {
-	"annotate", "archive", "bench",	 "buildid-cache", "buildid-list", "c2c",
-	"check",    "config",  "daemon", "data",	  "diff",	  "evlist",
-	"ftrace",   "help",    "inject", "iostat",	  "kallsyms",	  "kmem",
-	"kvm",	    "kwork",   "lock",	 "mem",		  "probe",	  "report",
-	"sched",    "script",  "stat",	 "test",	  "timechart",	  "top",
-	"trace",    "version", NULL
+	"annotate",  "archive", "bench",    "buildid-cache", "buildid-list", "c2c",    "check",
+	"config",    "daemon",	"data",	    "diff",	     "evlist",	     "ftrace", "help",
+	"inject",    "iostat",	"kallsyms", "kmem",	     "kvm",	     "kwork",  "lock",
+	"mem",	     "probe",	"report",   "sched",	     "script",	     "stat",   "test",
+	"timechart", "top",	"trace",    "version",	     nullptr
 };
 
 struct handover {
@@ -52,7 +51,7 @@ static bool is_one_of(const struct handover *handover, const char *const *names)
 	return text_is_among(handover->words.values[handover->command], names);
 }
 
-#define IS_ONE_OF(handover, ...) is_one_of(handover, (const char *const[]){ __VA_ARGS__, NULL })
+#define IS_ONE_OF(handover, ...) is_one_of(handover, (const char *const[]){ __VA_ARGS__, nullptr })
 
 /* The index of the word that has an option's value, which then starts at `*offset`; or 0. */
 static size_t find_value(const struct words *words, const char *letter, const char *name,
@@ -78,7 +77,7 @@ static const char *value_of(const struct words *words, const char *letter, const
 {
 	size_t offset, index = find_value(words, letter, name, &offset);
 
-	return index ? words->values[index] + offset : NULL;
+	return index ? words->values[index] + offset : nullptr;
 }
 
 static const char *usual_input(void)
@@ -112,7 +111,7 @@ static struct error *make_plain(struct handover *handover, size_t index, size_t 
 	uint64_t size;
 
 	if (!is_compressed(*word + offset))
-		return NULL;
+		return nullptr;
 	if (!handover->scratch &&
 	    !mkdtemp(handover->scratch = format("%s/bidrec-XXXXXX", scratch_directory())))
 		return error_remedy(error_errno(errno, "cannot create %s", handover->scratch),
@@ -127,15 +126,15 @@ static struct error *make_plain(struct handover *handover, size_t index, size_t 
 	TRY(reader_open(&reader, original + offset));
 	TRY(decompress_recording(&reader, copy, &size));
 	if (!IS_ONE_OF(handover, "archive"))
-		return NULL;
+		return nullptr;
 
 	/* perf names the archive after its input. */
 	AUTO_FREE char *link = format("%s.tar.bz2", copy);
-	AUTO_FREE char *whole = realpath(original, NULL);
+	AUTO_FREE char *whole = realpath(original, nullptr);
 	AUTO_FREE char *archive = format("%s.tar.bz2", whole ?: original);
 
 	words_add(&handover->made, link);
-	return symlink(archive, link) ? error_errno(errno, "cannot create %s", link) : NULL;
+	return symlink(archive, link) ? error_errno(errno, "cannot create %s", link) : nullptr;
 }
 
 static struct error *make_operands_plain(struct handover *handover)
@@ -151,7 +150,7 @@ static struct error *make_operands_plain(struct handover *handover)
 		if (*words->values[i] != '-')
 			TRY(make_plain(handover, i, 0));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *make_inputs_plain(struct handover *handover)
@@ -166,7 +165,7 @@ static struct error *make_inputs_plain(struct handover *handover)
 		return make_plain(handover, index, offset);
 	if (!is_compressed(usual) ||
 	    !IS_ONE_OF(handover, "script", "annotate", "buildid-list", "data"))
-		return NULL;
+		return nullptr;
 	words_add_all(words, WORDS("-i", (char *)usual));
 	return make_plain(handover, words->count - 1, 0);
 }
@@ -177,12 +176,12 @@ static void add_kallsyms(struct handover *handover)
 	struct words *words = &handover->words;
 	const char *input = value_of(words, "-i", "--input") ?: usual_input();
 	AUTO_FREE char *store =
-		store_directory(value_of(words, NULL, "--buildid-dir"), getenv("HOME"));
-	AUTO(build_ids_free) struct build_ids ids = { 0 };
+		store_directory(value_of(words, nullptr, "--buildid-dir"), getenv("HOME"));
+	AUTO(build_ids_free) struct build_ids ids = {};
 	const struct perf_event_header *record;
 	struct stat status;
 
-	if (value_of(words, NULL, "--kallsyms") || value_of(words, "-k", "--vmlinux") ||
+	if (value_of(words, nullptr, "--kallsyms") || value_of(words, "-k", "--vmlinux") ||
 	    stat(input, &status) || S_ISFIFO(status.st_mode))
 		return;
 
@@ -193,7 +192,7 @@ static void add_kallsyms(struct handover *handover)
 
 	AUTO_FREE char *path = store_kallsyms(
 		store, build_ids_find(&ids, &(struct mapping){ .path = KERNEL_NAME }));
-	AUTO_FREE char *option = path ? format("--kallsyms=%s", path) : NULL;
+	AUTO_FREE char *option = path ? format("--kallsyms=%s", path) : nullptr;
 
 	if (option)
 		words_insert(words, handover->command + 1, option);
@@ -213,7 +212,7 @@ static struct error *run_and_wait(const char *perf, char *const *argv, int *stat
 	pid_t child = fork();
 
 	if (!child) {
-		sigprocmask(SIG_SETMASK, &before, NULL);
+		sigprocmask(SIG_SETMASK, &before, nullptr);
 		execv(perf, argv);
 		_exit(EXIT_BIDREC_FAILED);
 	}
@@ -224,7 +223,7 @@ static struct error *run_and_wait(const char *perf, char *const *argv, int *stat
 			kill(child, signal.si_signo);
 	}
 	*status = WIFSIGNALED(result) ? -WTERMSIG(result) : WEXITSTATUS(result);
-	return NULL;
+	return nullptr;
 }
 
 struct error *hand_to_perf(char **argv, int command, int *status)

@@ -11,4 +11,4 @@ extern const char *const perf_commands[];
  * `argv[command]` is the command's name, after perf's general options. It makes up for what would
  * keep perf from reading a recording. `*status` is perf's, or the negative of its fatal signal.
  */
-MUST_CHECK struct error *hand_to_perf(char **argv, int command, int *status);
+[[nodiscard]] struct error *hand_to_perf(char **argv, int command, int *status);

@@ -14,7 +14,7 @@
 char *find_program(const char *name)
 {
 	AUTO_FREE char *folders = must(strdup(getenv("PATH") ?: "/usr/bin:/bin"));
-	struct stat self = { 0 }, found;
+	struct stat self = {}, found;
 
 	stat("/proc/self/exe", &self);
 	for (char *rest = folders; rest;) {
@@ -25,7 +25,7 @@ char *find_program(const char *name)
 		    !same_inode(&found, &self))
 			return TAKE_PTR(path);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool perf_links_zstd(const char *path)
@@ -37,7 +37,7 @@ static bool perf_links_zstd(const char *path)
 
 bool perf_reads_zstd(const char *path)
 {
-	AUTO_BUFFER struct buffer output = { 0 };
+	AUTO_BUFFER struct buffer output = {};
 	AUTO_CLOSE int socket = -1;
 	char piece[KIB], state[4] = "";
 	pid_t child = -1;
@@ -49,14 +49,14 @@ bool perf_reads_zstd(const char *path)
 		limit_capabilities(0);
 		dup2(socket, STDOUT_FILENO);
 		dup2(socket, STDERR_FILENO);
-		execl(path, path, "version", "--build-options", NULL);
+		execl(path, path, "version", "--build-options", nullptr);
 		_exit(EXIT_BIDREC_FAILED);
 	}
 	for (ssize_t size; child > 0 && (size = read(socket, piece, sizeof(piece))) > 0;)
 		buffer_add(&output, piece, size);
 	buffer_add_zeros(&output, 1);
 	if (child > 0)
-		waitpid(child, NULL, 0);
+		waitpid(child, nullptr, 0);
 
 	const char *line = strstr((const char *)output.data, " zstd: [");
 

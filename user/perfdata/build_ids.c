@@ -65,7 +65,7 @@ struct error *build_ids_read(struct build_ids *ids, const struct features *featu
 
 	for (size_t left; (left = table->size - ids->bytes_read);) {
 		const char *at = (const char *)table->data + ids->bytes_read;
-		struct build_id_entry entry = { 0 };
+		struct build_id_entry entry = {};
 
 		memcpy(&entry, at, MIN(left, sizeof(entry)));
 		if (entry.header.size <= sizeof(entry) || entry.header.size > left ||
@@ -80,7 +80,7 @@ struct error *build_ids_read(struct build_ids *ids, const struct features *featu
 			id_from_bytes(entry.id, has_size ? entry.id_size : BUILD_ID_MAX);
 		ids->bytes_read += entry.header.size;
 	}
-	return NULL;
+	return nullptr;
 }
 
 void build_ids_write_entry(const struct path_id *name, uint32_t type, struct buffer *out)

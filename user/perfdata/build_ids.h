@@ -36,8 +36,8 @@ const struct path_id *build_ids_claim(struct build_ids *ids, const struct task_e
 const struct build_id *build_ids_find(const struct build_ids *ids, const struct mapping *mapping);
 
 /* Takes in what FEATURE_BUILD_ID has gained since the last call. `name` is the file's. */
-MUST_CHECK struct error *build_ids_read(struct build_ids *ids, const struct features *features,
-					const char *name);
+[[nodiscard]] struct error *build_ids_read(struct build_ids *ids, const struct features *features,
+					   const char *name);
 
 /* Adds an entry of the table to `out`; with a type, as a record. */
 void build_ids_write_entry(const struct path_id *name, uint32_t type, struct buffer *out);

@@ -44,7 +44,7 @@ static const uint64_t trailer_order[] = { PERF_SAMPLE_TID,
 static struct places find_places(uint64_t type, const uint64_t *order)
 {
 	uint64_t id = type & PERF_SAMPLE_IDENTIFIER ?: PERF_SAMPLE_ID;
-	struct places places = { 0 };
+	struct places places = {};
 
 	for (; *order; order++) {
 		if (!(type & *order))
@@ -102,7 +102,7 @@ void codec_free(struct codec *codec)
 {
 	free(codec->layouts);
 	free(codec->ids);
-	*codec = (struct codec){ 0 };
+	*codec = (struct codec){};
 }
 
 static uint64_t word_at(const struct perf_event_header *record, size_t place)
@@ -125,7 +125,7 @@ static size_t event_of(const struct codec *codec, uint64_t id)
 	const struct event_id *found =
 		codec->id_count ? bsearch(&(struct event_id){ id }, codec->ids, codec->id_count,
 					  sizeof(*found), compare_ids)
-				: NULL;
+				: nullptr;
 
 	return found ? found->event : 0;
 }
@@ -180,7 +180,7 @@ void codec_finish_record(const struct codec *codec, struct buffer *out, uint32_t
 			 uint64_t time)
 {
 	const struct places *places = &codec->layouts->trailer;
-	uint64_t words[ARRAY_SIZE(trailer_order)] = { 0 };
+	uint64_t words[ARRAY_SIZE(trailer_order)] = {};
 
 	words[places->thread] = (uint64_t)tid << 32 | pid;
 	words[places->time] = time;

@@ -68,7 +68,7 @@ struct error *compressor_create(int level, enum sample_kind kind, struct compres
 	ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
 	shrink_tables(compressor->zstd, level, kind);
 	*out = compressor;
-	return NULL;
+	return nullptr;
 }
 
 void compressor_destroy(struct compressor *compressor)
@@ -86,7 +86,7 @@ static void run(struct compressor *compressor, const void *data, size_t size,
 	/* The output always has room, so only an allocation can fail. */
 	if (ZSTD_isError(
 		    ZSTD_compressStream2(compressor->zstd, &compressor->output, &input, directive)))
-		must(NULL);
+		must(nullptr);
 }
 
 static void flush(struct compressor *compressor)
@@ -142,7 +142,7 @@ struct error *decompressor_create(struct decompressor **out)
 {
 	*out = NEW(struct decompressor);
 	(*out)->zstd = must(ZSTD_createDCtx());
-	return NULL;
+	return nullptr;
 }
 
 void decompressor_destroy(struct decompressor *decompressor)
@@ -169,8 +169,8 @@ struct error *decompressor_read(struct decompressor *decompressor, void *to, siz
 		if (ZSTD_isError(result))
 			return error_new("zstd: %s", ZSTD_getErrorName(result));
 		if (input->pos == input->size && output.pos < capacity)
-			*input = (ZSTD_inBuffer){ 0 };
+			*input = (ZSTD_inBuffer){};
 	}
 	*size = output.pos;
-	return NULL;
+	return nullptr;
 }

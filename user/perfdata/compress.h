@@ -22,8 +22,8 @@ enum sample_kind {
 
 struct compressor;
 
-MUST_CHECK struct error *compressor_create(int level, enum sample_kind kind,
-					   struct compressor **compressor);
+[[nodiscard]] struct error *compressor_create(int level, enum sample_kind kind,
+					      struct compressor **compressor);
 void compressor_destroy(struct compressor *compressor);
 
 /*
@@ -41,12 +41,12 @@ void compressor_reset(struct compressor *compressor);
 
 struct decompressor;
 
-MUST_CHECK struct error *decompressor_create(struct decompressor **decompressor);
+[[nodiscard]] struct error *decompressor_create(struct decompressor **decompressor);
 void decompressor_destroy(struct decompressor *decompressor);
 
 /* The data must stay in place until decompressor_read() has given all that it can. */
 void decompressor_feed(struct decompressor *decompressor, const void *data, size_t size);
 
 /* Gives up to `capacity` bytes. None means that it needs more data. */
-MUST_CHECK struct error *decompressor_read(struct decompressor *decompressor, void *to,
-					   size_t capacity, size_t *size);
+[[nodiscard]] struct error *decompressor_read(struct decompressor *decompressor, void *to,
+					      size_t capacity, size_t *size);

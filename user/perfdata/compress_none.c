@@ -11,7 +11,7 @@ static struct error *missing(void)
 
 const char *compression_version(void)
 {
-	return NULL;
+	return nullptr;
 }
 
 struct error *compressor_create(int level, enum sample_kind kind, struct compressor **compressor)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(struct perf_event_attr) >= PERFDATA_ATTR_SIZE, "kernel headers too old");
+static_assert(sizeof(struct perf_event_attr) >= PERFDATA_ATTR_SIZE, "kernel headers too old");
 
 void features_free(struct features *features)
 {
@@ -33,8 +33,8 @@ void container_add_attr(struct buffer *out, const struct event *event)
 void container_head(const struct event_list *events, struct file_header *header, struct buffer *out)
 {
 	const uint64_t entry_size = PERFDATA_ATTR_SIZE + sizeof(struct file_section);
-	AUTO_BUFFER struct buffer ids = { 0 };
-	AUTO_BUFFER struct buffer attrs = { 0 };
+	AUTO_BUFFER struct buffer ids = {};
+	AUTO_BUFFER struct buffer attrs = {};
 
 	for (size_t i = 0; i < events->count; i++) {
 		const struct event *event = &events->events[i];

@@ -18,7 +18,7 @@ static void describe_kind(struct features *features)
 	char values[ARRAY_SIZE(labels)][128] = { "" };
 	AUTO_FCLOSE FILE *file = fopen("/proc/cpuinfo", "re");
 	AUTO_FREE char *arm_id = read_text(CPUS "/cpu0/regs/identification/midr_el1");
-	AUTO_FREE char *line = NULL;
+	AUTO_FREE char *line = nullptr;
 	size_t capacity = 0;
 
 	while (file && getline(&line, &capacity, file) > 1) {
@@ -49,12 +49,12 @@ static char *read_topology(int cpu, const char *name)
 /* The distinct lists of CPUs that share a package, a die or a core. */
 static void add_siblings(struct buffer *out, int cpu_count, const char *name)
 {
-	AUTO_BUFFER struct buffer lists = { 0 };
-	struct cpus listed = { 0 };
+	AUTO_BUFFER struct buffer lists = {};
+	struct cpus listed = {};
 	uint32_t count = 0;
 
 	for (int cpu = 0; cpu < cpu_count; cpu++) {
-		AUTO_FREE char *list = cpus_has(&listed, cpu) ? NULL : read_topology(cpu, name);
+		AUTO_FREE char *list = cpus_has(&listed, cpu) ? nullptr : read_topology(cpu, name);
 
 		if (!list)
 			continue;
@@ -70,7 +70,7 @@ static void add_number(struct buffer *out, int cpu, const char *name)
 {
 	AUTO_FREE char *text = read_topology(cpu, name);
 
-	buffer_add_u32(out, text ? strtol(text, NULL, 10) : -1);
+	buffer_add_u32(out, text ? strtol(text, nullptr, 10) : -1);
 }
 
 /* perf takes any bytes after the packages, even padding, for the dies. */
@@ -96,9 +96,9 @@ static void describe_topology(struct features *features)
 
 static void describe_pmu(struct features *features)
 {
-	AUTO(globfree) glob_t caps = { 0 };
+	AUTO(globfree) glob_t caps = {};
 
-	if (glob("/sys/bus/event_source/devices/cpu/caps/*", 0, NULL, &caps))
+	if (glob("/sys/bus/event_source/devices/cpu/caps/*", 0, nullptr, &caps))
 		return;
 
 	struct buffer *out = features_begin(features, FEATURE_CPU_PMU_CAPS);

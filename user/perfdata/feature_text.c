@@ -8,12 +8,12 @@
 static const char *string_at(const struct buffer *section, size_t at, uint32_t *size)
 {
 	if (at > section->size || section->size - at < sizeof(*size))
-		return NULL;
+		return nullptr;
 	memcpy(size, section->data + at, sizeof(*size));
 	at += sizeof(*size);
 	return *size && *size <= section->size - at && !section->data[at + *size - 1]
 		       ? (const char *)section->data + at
-		       : NULL;
+		       : nullptr;
 }
 
 const char *features_text(const struct features *features, int id)
@@ -37,13 +37,13 @@ const char *features_find_note(const struct features *features, const char *key)
 		if (has_key(at, key))
 			return at + strlen(key) + 1;
 	}
-	return NULL;
+	return nullptr;
 }
 
 void features_add_note(struct features *features, const char *key, const char *value)
 {
 	AUTO_FREE char *note = format("%s=%s", key, value);
-	AUTO_BUFFER struct buffer all = { 0 };
+	AUTO_BUFFER struct buffer all = {};
 
 	for (const char *at = features_text(features, FEATURE_VERSION); *at; at += strlen(at) + 1) {
 		if (!has_key(at, key))
@@ -59,7 +59,7 @@ void features_add_note(struct features *features, const char *key, const char *v
 void features_name_events(const struct features *features, struct event_list *events)
 {
 	const struct buffer *section = &features->sections[FEATURE_EVENT_DESC];
-	uint32_t counts[2] = { 0 }, ids, size;
+	uint32_t counts[2] = {}, ids, size;
 	size_t at = sizeof(counts);
 
 	if (section->size >= at)

@@ -63,7 +63,7 @@ static void describe_events(struct features *features, const struct event_list *
 
 static void describe_groups(struct features *features, const struct event_list *list)
 {
-	AUTO_BUFFER struct buffer groups = { 0 };
+	AUTO_BUFFER struct buffer groups = {};
 	uint32_t count = 0;
 
 	for (size_t first = 0, end; first < list->count; first = end) {

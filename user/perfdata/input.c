@@ -77,7 +77,7 @@ static struct error *fill(struct input *input, size_t size)
 			break;
 		stored->bytes.size += count;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *input_take(struct input *input, size_t size, struct buffer *out)
@@ -87,7 +87,7 @@ struct error *input_take(struct input *input, size_t size, struct buffer *out)
 		return input_damaged(input, "it ends inside a record's data");
 	buffer_add(out, use(&input->stored, size), size);
 	input->offset += size;
-	return NULL;
+	return nullptr;
 }
 
 static const struct perf_event_header *use_record(struct window *window, size_t size)
@@ -114,13 +114,13 @@ static struct error *next_unpacked(struct input *input, const struct perf_event_
 		if (error)
 			return error_first(input_damaged(input, error->message), error);
 		if (!size)
-			return NULL;
+			return nullptr;
 		unpacked->bytes.size += size;
 	}
 	if (size < HEADER_SIZE)
 		return input_damaged(input, "a compressed record holds one that is too short");
 	*record = use_record(unpacked, size);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *skip(struct input *input)
@@ -136,7 +136,7 @@ static struct error *skip(struct input *input)
 		input->offset += step;
 		input->to_skip -= step;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *next_stored(struct input *input, const struct perf_event_header **record)
@@ -155,14 +155,14 @@ static struct error *next_stored(struct input *input, const struct perf_event_he
 	if (available(stored) >= size) {
 		*record = use_record(stored, size);
 		input->offset += size;
-		return NULL;
+		return nullptr;
 	}
 	/* A file that does not state its length may be one that was killed or is still growing. */
 	input->cut_short = available(stored) || available(&input->unpacked);
 	if (input->end != UINT64_MAX && input->offset < input->end)
 		return input_damaged(input,
 				     "the data ends inside a record, or before its stated size");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *unpack(struct input *input, const struct perf_event_header *record)
@@ -179,7 +179,7 @@ static struct error *unpack(struct input *input, const struct perf_event_header 
 		TRY(error_prefix(decompressor_create(&input->decompressor), "%s is compressed",
 				 input->name));
 	decompressor_feed(input->decompressor, payload, size);
-	return NULL;
+	return nullptr;
 }
 
 static bool is_compressed(const struct perf_event_header *record)
@@ -191,16 +191,16 @@ static bool is_compressed(const struct perf_event_header *record)
 struct error *input_next(struct input *input, const struct perf_event_header **record)
 {
 	for (;;) {
-		*record = NULL;
+		*record = nullptr;
 		if (input->decompressor)
 			TRY(next_unpacked(input, record));
 		if (is_compressed(*record))
 			return input_damaged(input, "a compressed record holds another");
 		if (*record)
-			return NULL;
+			return nullptr;
 		TRY(next_stored(input, record));
 		if (!is_compressed(*record))
-			return NULL;
+			return nullptr;
 		TRY(unpack(input, *record));
 	}
 }

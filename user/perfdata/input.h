@@ -29,10 +29,11 @@ struct input {
 void input_free(struct input *input);
 
 /* Gives an aligned record that lasts until the next call, or NULL at the end. */
-MUST_CHECK struct error *input_next(struct input *input, const struct perf_event_header **record);
+[[nodiscard]] struct error *input_next(struct input *input,
+				       const struct perf_event_header **record);
 
 /* Adds to `out` the bytes that follow the last record. */
-MUST_CHECK struct error *input_take(struct input *input, size_t size, struct buffer *out);
+[[nodiscard]] struct error *input_take(struct input *input, size_t size, struct buffer *out);
 
 /* An error that names the file, the place of the last record, and the fault. */
-MUST_CHECK struct error *input_damaged(const struct input *input, const char *fault);
+[[nodiscard]] struct error *input_damaged(const struct input *input, const char *fault);

@@ -86,5 +86,5 @@ struct error *inventory_read(struct inventory *inventory, struct reader *reader)
 	inventory->ids.bytes_read = 0;
 	TRY(build_ids_read(&inventory->ids, &reader->features, reader->path));
 	apply_table(inventory);
-	return NULL;
+	return nullptr;
 }

@@ -21,4 +21,4 @@ struct inventory {
 void inventory_free(struct inventory *inventory);
 
 /* Counts every mapping of the recording. */
-MUST_CHECK struct error *inventory_read(struct inventory *inventory, struct reader *reader);
+[[nodiscard]] struct error *inventory_read(struct inventory *inventory, struct reader *reader);

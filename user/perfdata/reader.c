@@ -32,7 +32,7 @@ static struct error *spend(struct reader *reader, uint64_t size)
 	if (size > MAX_HEADER_BYTES - reader->header_bytes)
 		return input_damaged(&reader->input, "its header is larger than 256 MiB");
 	reader->header_bytes += size;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_place(struct reader *reader, uint64_t offset, uint64_t size)
@@ -42,7 +42,7 @@ static struct error *check_place(struct reader *reader, uint64_t offset, uint64_
 	if (fstat(reader->input.fd, &status) || offset > (uint64_t)status.st_size ||
 	    size > status.st_size - offset)
 		return damaged_at(reader, offset, "a part of its header lies past its end");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *read_part(struct reader *reader, uint64_t offset, void *to, size_t size)
@@ -50,7 +50,7 @@ static struct error *read_part(struct reader *reader, uint64_t offset, void *to,
 	TRY(check_place(reader, offset, size));
 	if (!pread_all(reader->input.fd, to, size, offset))
 		return error_errno(errno, "cannot read %s", reader->input.name);
-	return NULL;
+	return nullptr;
 }
 
 /* The size is checked before it is allocated. */
@@ -73,12 +73,12 @@ static struct error *add_event(struct reader *reader, const void *attr, size_t a
 	memcpy(&event->attr, attr, MIN(attr_size, PERFDATA_ATTR_SIZE));
 	for (size_t at = 0; at + sizeof(uint64_t) <= ids_size; at += sizeof(uint64_t))
 		memcpy(APPEND(event->ids, event->id_count), ids + at, sizeof(uint64_t));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *read_attrs(struct reader *reader, const struct file_header *header)
 {
-	AUTO_BUFFER struct buffer attrs = { 0 };
+	AUTO_BUFFER struct buffer attrs = {};
 	struct file_section place;
 
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(place) ||
@@ -88,19 +88,19 @@ static struct error *read_attrs(struct reader *reader, const struct file_header 
 	TRY(read_section(reader, header->attrs, &attrs));
 	for (size_t at = 0; attrs.size - at >= header->attr_size; at += header->attr_size) {
 		size_t size = header->attr_size - sizeof(place);
-		AUTO_BUFFER struct buffer ids = { 0 };
+		AUTO_BUFFER struct buffer ids = {};
 
 		memcpy(&place, attrs.data + at + size, sizeof(place));
 		TRY(read_section(reader, place, &ids));
 		TRY(add_event(reader, attrs.data + at, size, ids.data, ids.size));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *read_features(struct reader *reader, const struct file_header *header)
 {
 	uint64_t entry = header->data.offset + header->data.size;
-	struct file_section place = { 0 };
+	struct file_section place = {};
 
 	for (int id = 0; id < FEATURE_BITS; id++) {
 		if (!(header->features[id / 64] >> (id % 64) & 1))
@@ -109,7 +109,7 @@ static struct error *read_features(struct reader *reader, const struct file_head
 		TRY(read_section(reader, place, features_begin(&reader->features, id)));
 		entry += sizeof(place);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* The file format has its index at the end, so one that comes through a pipe is put on disk. */
@@ -125,13 +125,13 @@ static struct error *make_seekable(struct reader *reader, const struct pipe_head
 		return error_errno(-result, "cannot copy the input to %s", scratch_directory());
 	close(reader->input.fd);
 	reader->input.fd = TAKE_FD(copy);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *read_file_header(struct reader *reader, const struct pipe_header *start)
 {
 	struct input *input = &reader->input;
-	struct file_header header = { 0 };
+	struct file_header header = {};
 
 	if (start->size != sizeof(header))
 		return damaged_at(reader, offsetof(struct pipe_header, size),
@@ -147,13 +147,13 @@ static struct error *read_file_header(struct reader *reader, const struct pipe_h
 	input->offset = header.data.offset;
 	/* perf leaves the size at 0 when it is killed, with the data there and no features. */
 	input->end = header.data.size ? input->offset + header.data.size : UINT64_MAX;
-	return header.data.size ? read_features(reader, &header) : NULL;
+	return header.data.size ? read_features(reader, &header) : nullptr;
 }
 
 static struct error *read_header(struct reader *reader)
 {
-	struct pipe_header start = { 0 };
-	AUTO_BUFFER struct buffer bytes = { 0 };
+	struct pipe_header start = {};
+	AUTO_BUFFER struct buffer bytes = {};
 	struct input *input = &reader->input;
 
 	input->end = sizeof(start);
@@ -171,7 +171,7 @@ static struct error *read_header(struct reader *reader)
 		return error_new("%s is not a recording: it does not start with PERFILE2",
 				 input->name);
 	input->end = UINT64_MAX;
-	return start.size == sizeof(start) ? NULL : read_file_header(reader, &start);
+	return start.size == sizeof(start) ? nullptr : read_file_header(reader, &start);
 }
 
 /* `number` is negative for the file that has the header. */
@@ -247,7 +247,7 @@ struct error *reader_open_parts(struct reader *reader, size_t *count)
 		result = open_part(reader, reader->next_part++);
 	}
 	reader_choose_part(reader, 0);
-	return result == -ENOENT ? NULL
+	return result == -ENOENT ? nullptr
 				 : error_errno(-result, "cannot open a file in %s", reader->path);
 }
 
@@ -286,7 +286,7 @@ static struct error *take_feature(struct reader *reader, const uint8_t *body, si
 	if (size > sizeof(id) || id == FEATURE_BRANCH_STACK)
 		buffer_add(features_begin(&reader->features, (int)id), body + sizeof(id),
 			   size - sizeof(id));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *take_tracing_data(struct reader *reader, const uint8_t *body, size_t size)
@@ -305,7 +305,7 @@ static struct error *prepare_codec(struct reader *reader)
 		return input_damaged(&reader->input, "data comes before any event");
 	if (!reader->codec.event_count)
 		codec_init(&reader->codec, &reader->events);
-	return NULL;
+	return nullptr;
 }
 
 /* Takes in a record that is part of the header, and sets it to NULL. */
@@ -323,7 +323,7 @@ static struct error *absorb(struct reader *reader, const struct perf_event_heade
 	if (record->type != RECORD_ATTR && record->type != RECORD_FEATURE &&
 	    record->type != RECORD_TRACING_DATA && record->type != RECORD_BUILD_ID)
 		return prepare_codec(reader);
-	*taken = NULL;
+	*taken = nullptr;
 	TRY(spend(reader, record->size));
 	if (record->type == RECORD_ATTR)
 		return take_attr(reader, body, size);
@@ -333,7 +333,7 @@ static struct error *absorb(struct reader *reader, const struct perf_event_heade
 		return take_tracing_data(reader, body, size);
 	reader->features.present[FEATURE_BUILD_ID] = true;
 	buffer_add(&reader->features.sections[FEATURE_BUILD_ID], record, record->size);
-	return NULL;
+	return nullptr;
 }
 
 struct error *reader_next(struct reader *reader, const struct perf_event_header **record)
@@ -343,7 +343,7 @@ struct error *reader_next(struct reader *reader, const struct perf_event_header 
 		if (*record) {
 			TRY(absorb(reader, record));
 			if (*record)
-				return NULL;
+				return nullptr;
 			continue;
 		}
 		if (reader->input.cut_short)
@@ -355,7 +355,7 @@ struct error *reader_next(struct reader *reader, const struct perf_event_header 
 				     : -ENOENT;
 
 		if (result == -ENOENT)
-			return NULL;
+			return nullptr;
 		if (result)
 			return error_errno(-result, "cannot open a file in %s", reader->path);
 	}
@@ -368,5 +368,5 @@ struct error *reader_task_event(const struct reader *reader, const struct perf_e
 		return input_damaged(&reader->input,
 				     is_mmap_record(record) ? "a mapping's path does not end"
 							    : "a record is too short for its kind");
-	return NULL;
+	return nullptr;
 }

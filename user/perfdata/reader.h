@@ -29,24 +29,24 @@ bool is_recording_file(const char *path);
 #define AUTO_READER AUTO(reader_close)
 
 /* "-" is standard input. Close the reader even if this fails. */
-MUST_CHECK struct error *reader_open(struct reader *reader, const char *path);
+[[nodiscard]] struct error *reader_open(struct reader *reader, const char *path);
 void reader_close(struct reader *reader);
 
 /*
  * Gives the next record of the data, aligned and lasting until the next call, or NULL at the end.
  * Attrs, features and ids that come as records go into the reader instead.
  */
-MUST_CHECK struct error *reader_next(struct reader *reader,
-				     const struct perf_event_header **record);
+[[nodiscard]] struct error *reader_next(struct reader *reader,
+					const struct perf_event_header **record);
 
 /*
  * Opens all the files of a directory, and gives their number, or 1. From then on, reader_next()
  * reads only the one that was chosen last.
  */
-MUST_CHECK struct error *reader_open_parts(struct reader *reader, size_t *count);
+[[nodiscard]] struct error *reader_open_parts(struct reader *reader, size_t *count);
 void reader_choose_part(struct reader *reader, size_t index);
 
 /* Decodes a record for which is_task_record() holds. */
-MUST_CHECK struct error *reader_task_event(const struct reader *reader,
-					   const struct perf_event_header *record,
-					   struct task_event *event);
+[[nodiscard]] struct error *reader_task_event(const struct reader *reader,
+					      const struct perf_event_header *record,
+					      struct task_event *event);

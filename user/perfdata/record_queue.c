@@ -40,7 +40,7 @@ void record_queue_drain(struct record_queue *queue, uint64_t until,
 {
 	struct entry *entries = (struct entry *)queue->index.data;
 	size_t count = queue->index.size / sizeof(*entries);
-	struct record_queue later = { 0 };
+	struct record_queue later = {};
 
 	if (TAKE(queue->is_unsorted, false))
 		qsort(entries, count, sizeof(*entries), compare_entries);

@@ -44,12 +44,12 @@ static bool is_late(const struct task_event *event)
 /* Such a file has no rounds for as long as its JITs ran, and would else be held in memory whole. */
 static struct error *queue_late_mappings(struct replay *replay)
 {
-	const struct perf_event_header *record = NULL;
+	const struct perf_event_header *record = nullptr;
 	struct task_event event;
 
 	if (!features_find_note(&replay->reader->features, NOTE_LATE_MAPPINGS) ||
 	    !is_recording_file(replay->reader->path))
-		return NULL;
+		return nullptr;
 
 	AUTO_READER struct reader reader;
 
@@ -60,15 +60,15 @@ static struct error *queue_late_mappings(struct replay *replay)
 			record_queue_add(&replay->queue, record, event.time);
 	} while (record);
 	replay->has_late_mappings = true;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *take(struct replay *replay, const struct perf_event_header *record)
 {
 	struct reader *reader = replay->reader;
 	bool is_sample = record->type == PERF_RECORD_SAMPLE;
-	struct task_event event = { 0 };
-	struct sample sample = { 0 };
+	struct task_event event = {};
+	struct sample sample = {};
 
 	/* A round of one file of a directory says nothing of the others. */
 	if (record->type == RECORD_FINISHED_ROUND && !reader->is_directory)
@@ -77,7 +77,7 @@ static struct error *take(struct replay *replay, const struct perf_event_header 
 				   replay);
 	if (!is_sample && !is_task_record(record) &&
 	    !decode_function(&reader->codec, record, &event))
-		return NULL;
+		return nullptr;
 	if (is_sample && !codec_decode_sample(&reader->codec, record, &sample))
 		return input_damaged(&reader->input, "a sample is too short for its event");
 	if (is_task_record(record))
@@ -90,14 +90,14 @@ static struct error *take(struct replay *replay, const struct perf_event_header 
 		MAX(replay->reached[reader->current], MIN(time, NEVER - 1));
 	if (is_sample ? !replay->consumer->take_sample
 		      : replay->has_late_mappings && is_late(&event))
-		return NULL;
+		return nullptr;
 	if (time == TIME_BEFORE)
 		pass_on(replay, record);
 	else
 		record_queue_add(&replay->queue, record, time);
 	if (replay->queue.records.size > REPLAY_LIMIT)
 		record_queue_drain(&replay->queue, NEVER, pass_on, replay);
-	return NULL;
+	return nullptr;
 }
 
 /* Goes on with the file that is furthest behind. Returns false if all have ended. */
@@ -132,7 +132,7 @@ static struct error *take_turn(struct replay *replay)
 		}
 		TRY(take(replay, record));
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *replay(struct reader *reader, const struct consumer *consumer)

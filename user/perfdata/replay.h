@@ -8,4 +8,4 @@
 #define REPLAY_LIMIT (256 * MIB)
 
 /* Without `take_sample`, samples are skipped. What came before any damage is passed on. */
-MUST_CHECK struct error *replay(struct reader *reader, const struct consumer *consumer);
+[[nodiscard]] struct error *replay(struct reader *reader, const struct consumer *consumer);

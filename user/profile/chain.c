@@ -41,7 +41,7 @@ static struct context enter(const struct chain *chain, const struct process *pro
 {
 	return (struct context){ in_kernel ? processes_find(&chain->history->processes, KERNEL_PID)
 					   : process,
-				 NULL, in_kernel };
+				 nullptr, in_kernel };
 }
 
 static void add(struct chain *chain, struct context *context, uint64_t address)
@@ -94,7 +94,7 @@ void chain_locate(struct chain *chain, const struct sample *sample, const struct
 	if (body->stack_end > body->stack_at) {
 		struct context user = enter(chain, process, false);
 
-		unwind(&chain->unwinder, body, process ? &process->space : &none, NULL,
+		unwind(&chain->unwinder, body, process ? &process->space : &none, nullptr,
 		       &chain->trace);
 		for (size_t i = 0; i < chain->trace.count; i++)
 			add(chain, &user, chain->trace.frames[i]);

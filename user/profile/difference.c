@@ -60,7 +60,7 @@ static struct error *check_alike(struct difference *difference, struct profile *
 	if (profile->is_time != difference->is_time)
 		return error_new(
 			"one profile is of time and another is not; record both sides alike");
-	return NULL;
+	return nullptr;
 }
 
 #define FOR_EACH_PROFILE(at, difference)                                                           \
@@ -91,7 +91,7 @@ static struct error *check_all(struct difference *difference)
 			profile_assume_period(profile, period);
 		difference->totals[side] += profile->total.value / (double)difference->counts[side];
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void match_names(struct analysis *analysis)
@@ -126,7 +126,7 @@ static bool is_explained(const struct analysis *analysis, const struct run *run,
 static void weigh(struct analysis *analysis, struct run *run, bool with_callees)
 {
 	AUTO_FREE size_t *last_stack = NEW_ARRAY(size_t, analysis->name_count);
-	AUTO_FRAMES struct frame_list list = { 0 };
+	AUTO_FRAMES struct frame_list list = {};
 
 	free(TAKE(run->weights, NEW_ARRAY(struct weight, analysis->name_count)));
 	for (size_t i = 0; i < run->profile->stacks.count; i++) {
@@ -198,7 +198,7 @@ struct estimate {
 static struct estimate estimate(const struct analysis *analysis, enum side side, size_t name)
 {
 	double count = (double)analysis->difference->counts[side], sampling = 0, squares = 0;
-	struct estimate result = { 0 };
+	struct estimate result = {};
 
 	for (const struct run *run = analysis->runs; run < analysis->runs + analysis->run_count;
 	     run++) {
@@ -224,9 +224,9 @@ static struct change measure(const struct analysis *analysis, size_t name, doubl
 	struct estimate base = estimate(analysis, SIDE_BASE, name),
 			new = estimate(analysis, SIDE_NEW, name);
 	double variance =
-		base.variance + new.variance + analysis->speed_variance *new.mean *new.mean;
+		base.variance + new.variance + analysis->speed_variance * new.mean * new.mean;
 	struct change change = { interned(&difference->names, name), base.measured, new.measured,
-				 new.mean - base.mean, analysis->deviations *sqrt(variance) };
+				 new.mean - base.mean, analysis->deviations * sqrt(variance) };
 
 	change.fails = change_direction(&change) > 0 &&
 		       change.growth > limit * difference->totals[SIDE_BASE];
@@ -237,7 +237,7 @@ static struct change measure(const struct analysis *analysis, size_t name, doubl
 static bool blame_a_caller(struct analysis *analysis, double limit)
 {
 	struct difference *difference = analysis->difference;
-	struct change best = { 0 };
+	struct change best = {};
 	size_t deepest = 0;
 
 	for (size_t i = 0; i < analysis->run_count; i++)
@@ -310,5 +310,5 @@ struct error *difference_find(struct difference *difference)
 		free(analysis.runs[i].weights);
 	}
 	free(analysis.runs);
-	return NULL;
+	return nullptr;
 }

@@ -41,7 +41,7 @@ struct difference {
 void difference_free(struct difference *difference);
 
 /* None may be empty. Fails if they cannot be compared. */
-MUST_CHECK struct error *difference_find(struct difference *difference);
+[[nodiscard]] struct error *difference_find(struct difference *difference);
 
 /* 1 if it grew beyond the noise, -1 if it shrank so, or 0. */
 int change_direction(const struct change *change);

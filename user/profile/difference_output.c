@@ -110,7 +110,7 @@ static void write_text_row(FILE *out, const struct difference *difference,
 
 void difference_write_text(FILE *out, const struct difference *difference, size_t most)
 {
-	AUTO(words_free) struct words lines = { 0 };
+	AUTO(words_free) struct words lines = {};
 	AUTO_FREE char *totals = describe_totals(difference);
 
 	write_wrapped(out, totals);
@@ -140,7 +140,7 @@ static void write_markdown(FILE *out, const char *text)
 /* In a code span only the backtick means anything, and in a table the bar. */
 static void write_code(FILE *out, const char *name)
 {
-	AUTO_FREE char *cut = NULL;
+	AUTO_FREE char *cut = nullptr;
 	size_t size;
 	FILE *cell = must(open_memstream(&cut, &size));
 
@@ -158,8 +158,8 @@ static void write_code(FILE *out, const char *name)
 
 void difference_write_markdown(FILE *out, const struct difference *difference, size_t most)
 {
-	AUTO(words_free) struct words notes = { 0 };
-	AUTO_FREE char *verdict = isnan(difference->limit) ? NULL : describe_verdict(difference);
+	AUTO(words_free) struct words notes = {};
+	AUTO_FREE char *verdict = isnan(difference->limit) ? nullptr : describe_verdict(difference);
 	AUTO_FREE char *totals = describe_totals(difference);
 
 	if (verdict)
@@ -206,7 +206,7 @@ static void add_change(struct json_object *object, const struct difference *diff
 void difference_write_json(FILE *out, const struct difference *difference, size_t most)
 {
 	AUTO_JSON struct json_object *root = must(json_object_new_object());
-	AUTO(words_free) struct words notes = { 0 };
+	AUTO(words_free) struct words notes = {};
 
 	json_set_count(root, "version", DIFF_VERSION);
 	json_set_text(root, "event", difference->event);
@@ -235,7 +235,7 @@ void difference_write_json(FILE *out, const struct difference *difference, size_
 
 void difference_write_svg(FILE *out, const struct difference *difference)
 {
-	AUTO(paths_free) struct paths paths = { 0 };
+	AUTO(paths_free) struct paths paths = {};
 	AUTO_FREE char *title = describe_totals(difference);
 
 	for (int side = 0; side < SIDES; side++) {

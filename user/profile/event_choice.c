@@ -37,8 +37,9 @@ static char *list_names(const struct event_list *events, const struct event *but
 {
 	char *text = must(strdup(""));
 
-	for (const struct event *event = events->events; event < events->events + events->count;
-	     event++) {
+	for (size_t i = 0; i < events->count; i++) {
+		const struct event *event = &events->events[i];
+
 		if (event != but && !is_software(event, PERF_COUNT_SW_DUMMY))
 			free(TAKE(text, format("%s%s%s", text, *text ? ", " : "", name_of(event))));
 	}
@@ -62,7 +63,7 @@ static const struct event *find_event(const struct event_list *events, const cha
 			   : !is_waiting(event) && !is_software(event, PERF_COUNT_SW_DUMMY))
 			return event;
 	}
-	return wanted ? NULL : events->events;
+	return wanted ? nullptr : events->events;
 }
 
 static struct error *choose_time(const struct event_list *events, const struct event *chosen,
@@ -80,7 +81,7 @@ static struct error *choose_time(const struct event_list *events, const struct e
 	if (*time == TIME_WALL && !is_clock)
 		return error_new("%s is no time, and cannot be added to waits; record cpu-clock",
 				 name_of(chosen));
-	return NULL;
+	return nullptr;
 }
 
 struct error *choose_events(const struct event_list *events, const struct selection *selection,
@@ -119,5 +120,5 @@ struct error *choose_events(const struct event_list *events, const struct select
 
 	if (has_others && !selection->event)
 		words_add(&profile->notes, note);
-	return NULL;
+	return nullptr;
 }

@@ -15,6 +15,6 @@ enum event_use {
 };
 
 /* Fills in the use of each event, and the profile's event and unit. */
-MUST_CHECK struct error *choose_events(const struct event_list *events,
-				       const struct selection *selection, enum event_use *uses,
-				       struct profile *profile);
+[[nodiscard]] struct error *choose_events(const struct event_list *events,
+					  const struct selection *selection, enum event_use *uses,
+					  struct profile *profile);

@@ -3,14 +3,16 @@
 
 #include <math.h>
 
-#include "flame_graph_script.h"
-
 #define WIDTH 1200
 #define MARGIN 10
 #define ROW 17
 #define HEAD 74
 #define LETTER_WIDTH 7.3
 #define NARROWEST 0.0001 /* of the whole */
+
+static const char script[] = {
+#embed "flame_graph.js" suffix(, 0)
+};
 
 /* A frame whose paths are still being added up. */
 struct open_frame {
@@ -122,7 +124,7 @@ static void draw_all(struct drawing *drawing)
 	draw(drawing, &drawing->all, 0, FRAME_TASK, "all");
 	for (size_t i = 0, shared = 0; i < paths->count; i++) {
 		const struct path *path = &paths->all[i],
-				  *next = i + 1 < paths->count ? path + 1 : NULL;
+				  *next = i + 1 < paths->count ? path + 1 : nullptr;
 
 		for (size_t j = 0; j < path->count; j++) {
 			if (j >= shared)
@@ -170,7 +172,7 @@ static void write_head(const struct drawing *drawing, size_t height)
 
 void flame_graph_write(FILE *out, const struct flame_graph *graph, const struct paths *paths)
 {
-	struct drawing drawing = { NULL, graph, paths };
+	struct drawing drawing = { nullptr, graph, paths };
 	size_t deepest = 0;
 
 	for (size_t i = 0; i < paths->count; i++) {
@@ -185,6 +187,6 @@ void flame_graph_write(FILE *out, const struct flame_graph *graph, const struct 
 	fprintf(out,
 		"</g>\n<script><![CDATA[\nconst margin = %d, span = %d, letter = "
 		"%.1f;\n%s]]></script>\n</svg>\n",
-		MARGIN, WIDTH - 2 * MARGIN, LETTER_WIDTH, FLAME_GRAPH_SCRIPT);
+		MARGIN, WIDTH - 2 * MARGIN, LETTER_WIDTH, script);
 	free(drawing.open);
 }

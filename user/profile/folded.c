@@ -9,7 +9,7 @@
 
 void folded_write(FILE *out, const struct profile *profile)
 {
-	AUTO(paths_free) struct paths paths = { 0 };
+	AUTO(paths_free) struct paths paths = {};
 
 	paths_add(&paths, profile);
 	paths_sort(&paths);
@@ -32,7 +32,7 @@ static uint32_t locate(struct profile *profile, struct interner *names, const ch
 
 	if (number == profile->location_count)
 		profile_add_frame(profile, APPEND(profile->locations, profile->location_count),
-				  name, NULL, 0);
+				  name, nullptr, 0);
 	return number;
 }
 
@@ -41,7 +41,7 @@ static bool read_line(struct profile *profile, struct interner *names, char *lin
 {
 	char *space = strrchr(line, ' '), *end;
 	double value = space ? strtod(space + 1, &end) : 0;
-	struct stack head = { 0 };
+	struct stack head = {};
 
 	if (!space || *end || !(value >= 0 && value < 1e19))
 		return false;
@@ -89,8 +89,8 @@ static void guess_samples(struct profile *profile)
 
 struct error *folded_read(struct profile *profile, char *text)
 {
-	AUTO(interner_free) struct interner names = { 0 };
-	AUTO_BUFFER struct buffer room = { 0 };
+	AUTO(interner_free) struct interner names = {};
+	AUTO_BUFFER struct buffer room = {};
 	size_t number = 1;
 
 	APPEND(profile->binaries, profile->binary_count)->kind = CODE_USER;
@@ -103,5 +103,5 @@ struct error *folded_read(struct profile *profile, char *text)
 				number);
 	}
 	guess_samples(profile);
-	return NULL;
+	return nullptr;
 }

@@ -8,4 +8,4 @@
 void folded_write(FILE *out, const struct profile *profile);
 
 /* Cuts up the text. They do not say what a value is, nor how many samples it was. */
-MUST_CHECK struct error *folded_read(struct profile *profile, char *text);
+[[nodiscard]] struct error *folded_read(struct profile *profile, char *text);

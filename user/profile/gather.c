@@ -39,8 +39,8 @@ static void add_bundle(struct gathering *gathering)
 {
 	const struct reader *reader = &gathering->reader;
 	const char *way = features_find_note(&reader->features, NOTE_BUNDLE);
-	AUTO_FREE char *whole = realpath(reader->path, NULL);
-	AUTO_FREE char *bundle = way ? format("%s/%s", whole ? dirname(whole) : ".", way) : NULL;
+	AUTO_FREE char *whole = realpath(reader->path, nullptr);
+	AUTO_FREE char *bundle = way ? format("%s/%s", whole ? dirname(whole) : ".", way) : nullptr;
 
 	if (bundle)
 		words_add(&gathering->finder.stores, bundle);
@@ -49,7 +49,7 @@ static void add_bundle(struct gathering *gathering)
 static void start_finder(struct gathering *gathering)
 {
 	const char *host = features_text(&gathering->reader.features, FEATURE_HOSTNAME);
-	AUTO_FREE char *usual = store_directory(NULL, getenv("HOME"));
+	AUTO_FREE char *usual = store_directory(nullptr, getenv("HOME"));
 	struct finder *finder = &gathering->finder;
 	struct utsname system;
 	struct stat status;
@@ -140,8 +140,8 @@ static void describe_thread(struct gathering *gathering, const struct sample *sa
 	const struct region *program =
 		process ? address_space_find(&process->space, process->program,
 					     process->program + 1)
-			: NULL;
-	const struct numbered_module *module = program ? (const void *)program->binary : NULL;
+			: nullptr;
+	const struct numbered_module *module = program ? (const void *)program->binary : nullptr;
 
 	*gathering->chain.stack = (struct stack){
 		.comm = profile_add_text(gathering->profile, comm),
@@ -219,7 +219,7 @@ static void finish(struct gathering *gathering)
 	const struct findings findings = {
 		.lost_samples = gathering->reader.lost_samples,
 		.cpu_time = profile->is_time && !gathering->has_waits ? gathering->cpu_time : 0,
-		.duration = duration ? strtod(duration, NULL)
+		.duration = duration ? strtod(duration, nullptr)
 				     : (double)(gathering->last_time - gathering->first_time),
 	};
 
@@ -242,7 +242,7 @@ static struct error *gather(struct gathering *gathering, const char *path)
 	if (!gathering->uses)
 		TRY(begin(gathering));
 	finish(gathering);
-	return NULL;
+	return nullptr;
 }
 
 struct error *profile_gather(struct profile *profile, const char *path,

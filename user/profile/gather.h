@@ -6,5 +6,5 @@
 #include "profile/profile.h"
 #include "profile/selection.h"
 
-MUST_CHECK struct error *profile_gather(struct profile *profile, const char *path,
-					const struct selection *selection);
+[[nodiscard]] struct error *profile_gather(struct profile *profile, const char *path,
+					   const struct selection *selection);

@@ -28,7 +28,7 @@ static void take_mapping(struct history *history, const struct task_event *event
 
 static void take_exit(struct history *history, const struct task_event *event)
 {
-	__auto_type oldest = &history->exits[history->exit_count++ % LINGERING_EXITS];
+	auto oldest = &history->exits[history->exit_count++ % LINGERING_EXITS];
 
 	if (oldest->tid)
 		processes_apply(&history->processes,

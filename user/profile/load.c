@@ -17,7 +17,7 @@ static bool is_recording(const char *path)
 
 static struct error *read_summary(struct profile *profile, const char *path)
 {
-	AUTO_BUFFER struct buffer bytes = { 0 };
+	AUTO_BUFFER struct buffer bytes = {};
 	int result = read_file(path, &bytes);
 
 	if (result)
@@ -41,5 +41,5 @@ struct error *profile_load(struct profile *profile, const char *path,
 	TRY(error_prefix(read_summary(profile, path), "%s", path));
 	profile_keep_threads(profile, &selection->comms);
 	profile_exclude(profile, &selection->excluded);
-	return NULL;
+	return nullptr;
 }

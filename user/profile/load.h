@@ -4,5 +4,5 @@
 
 #include "profile/gather.h"
 
-MUST_CHECK struct error *profile_load(struct profile *profile, const char *path,
-				      const struct selection *selection);
+[[nodiscard]] struct error *profile_load(struct profile *profile, const char *path,
+					 const struct selection *selection);

@@ -63,7 +63,7 @@ static void add_places(struct batch *batch)
 							  : unknown,
 					  frame->file, frame->line);
 		if (!place->count)
-			profile_add_frame(profile, batch->locations[i], unknown, NULL, 0);
+			profile_add_frame(profile, batch->locations[i], unknown, nullptr, 0);
 		free(place->frames);
 	}
 }
@@ -117,7 +117,7 @@ static void *name_batches(void *context)
 		interner_free(&batch.mangled);
 		words_free(&batch.demangled);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Of those that were sampled and would have one label, each gets a longer one. */
@@ -157,7 +157,8 @@ void name_locations(struct modules *modules, struct finder *finder, enum detail 
 	AUTO_FREE struct location **sorted = NEW_ARRAY(struct location *, profile->location_count);
 	AUTO_FREE bool *is_used = NEW_ARRAY(bool, profile->binary_count);
 	struct work work = { modules,
-			     { finder, detail, modules->kernel ? &modules->kernel->module : NULL },
+			     { finder, detail,
+			       modules->kernel ? &modules->kernel->module : nullptr },
 			     sorted,
 			     clock_now() };
 	pthread_t helpers[MAX_THREADS - 1];
@@ -169,11 +170,11 @@ void name_locations(struct modules *modules, struct finder *finder, enum detail 
 		label_binaries(profile, is_used, level);
 	qsort(sorted, profile->location_count, sizeof(struct location *), by_binary);
 	while (started < MAX_THREADS - 1 &&
-	       !pthread_create(&helpers[started], NULL, name_batches, &work))
+	       !pthread_create(&helpers[started], nullptr, name_batches, &work))
 		started++;
 	name_batches(&work);
 	while (started)
-		pthread_join(helpers[--started], NULL);
+		pthread_join(helpers[--started], nullptr);
 	naming_free(&work.naming);
 	log_status("");
 }

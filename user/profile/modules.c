@@ -26,7 +26,7 @@ static enum module_kind kind_of(uint32_t pid, const struct mapping *mapping)
 }
 
 /* Their owner frees them all at once. */
-static void leave(struct binary *binary __attribute__((unused)))
+static void leave(struct binary *)
 {
 }
 
@@ -54,7 +54,7 @@ struct numbered_module *modules_get(struct modules *modules, uint32_t pid,
 	const char *path = kind == MODULE_JIT ? "[jit]" : mapping->path;
 	uint64_t owner = kind == MODULE_JIT ? pid : mapping->id.size ? 0 : mapping->file.inode;
 	uint64_t start = kind == MODULE_KERNEL ? mapping->offset ?: mapping->start : mapping->start;
-	AUTO_BUFFER struct buffer key = { 0 };
+	AUTO_BUFFER struct buffer key = {};
 
 	/* A 32-bit process has another vdso, which lies low. */
 	buffer_add_u64(&key, strcmp(path, VDSO_NAME) ? owner : start > UINT32_MAX);
@@ -84,7 +84,7 @@ struct numbered_module *modules_get(struct modules *modules, uint32_t pid,
 static struct location_key key_of(struct modules *modules, uint32_t pid,
 				  const struct region *region, uint64_t address, bool in_kernel)
 {
-	const struct numbered_module *module = region ? (const void *)region->binary : NULL;
+	const struct numbered_module *module = region ? (const void *)region->binary : nullptr;
 
 	if (!module && in_kernel && !modules->kernel)
 		modules_get(modules, KERNEL_PID, &(struct mapping){ .path = KERNEL_NAME });
@@ -107,9 +107,8 @@ uint32_t modules_locate(struct modules *modules, uint32_t pid, const struct regi
 			uint64_t address, bool in_kernel)
 {
 	struct location_key key = key_of(modules, pid, region, address, in_kernel);
-	__auto_type recent =
-		&modules->recent[((key.offset + (key.module << 40)) * GOLDEN_RATIO >> 40) %
-				 RECENT_LOCATIONS];
+	auto recent = &modules->recent[((key.offset + (key.module << 40)) * GOLDEN_RATIO >> 40) %
+				       RECENT_LOCATIONS];
 	struct profile *profile = modules->profile;
 
 	if (recent->number && !memcmp(&recent->key, &key, sizeof(key)))

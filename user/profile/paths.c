@@ -27,7 +27,7 @@ size_t matching_length(const char *name)
 
 static uint32_t label(struct paths *paths, enum frame_kind kind, const char *name, size_t length)
 {
-	AUTO_BUFFER struct buffer key = { 0 };
+	AUTO_BUFFER struct buffer key = {};
 
 	buffer_add(&key, &(uint8_t){ kind }, 1);
 	buffer_add(&key, name, length);
@@ -38,7 +38,7 @@ static uint32_t label_task(struct paths *paths, const struct profile *profile,
 			   const struct stack *stack)
 {
 	const struct profile_binary *program =
-		stack->program ? &profile->binaries[stack->program - 1] : NULL;
+		stack->program ? &profile->binaries[stack->program - 1] : nullptr;
 	const char *comm = profile_text(profile, stack->comm);
 	AUTO_FREE char *name =
 		program && program->has_namesake
@@ -82,8 +82,8 @@ static void add_all(struct paths *paths, const struct profile *profile, bool is_
 		0, label(paths, FRAME_BLOCKED, BLOCKED_NAME, strlen(BLOCKED_NAME)),
 		label(paths, FRAME_RUNNABLE, RUNNABLE_NAME, strlen(RUNNABLE_NAME))
 	};
-	AUTO_FRAMES struct frame_list list = { 0 };
-	AUTO_BUFFER struct buffer run = { 0 };
+	AUTO_FRAMES struct frame_list list = {};
+	AUTO_BUFFER struct buffer run = {};
 
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		if (!profile_frames(profile, i, &list))

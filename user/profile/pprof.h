@@ -10,13 +10,10 @@
 #define PPROF_STATE_LABEL "state"
 #define PPROF_TIME_UNIT "nanoseconds"
 #define PPROF_COUNT_TYPE "samples"
-#define PPROF_STATES                                                                               \
-	{                                                                                          \
-		"running", "blocked", "runnable"                                                   \
-	}
+#define PPROF_STATES { "running", "blocked", "runnable" }
 #define GZIP_WINDOW (15 + 16)
 
 /* It adds to the profile's texts. */
 void pprof_write(FILE *out, struct profile *profile);
 
-MUST_CHECK struct error *pprof_read(struct profile *profile, const struct buffer *gzipped);
+[[nodiscard]] struct error *pprof_read(struct profile *profile, const struct buffer *gzipped);

@@ -25,7 +25,7 @@ static struct error *unzip(const struct buffer *gzipped, struct buffer *plain)
 	inflateEnd(&zip);
 	if (result == Z_OK)
 		return error_new("it unzips to more than 256 MiB");
-	return result == Z_STREAM_END ? NULL : error_new("its gzip data is damaged");
+	return result == Z_STREAM_END ? nullptr : error_new("its gzip data is damaged");
 }
 
 static const char *text(const struct decoder *decoder, int64_t index)
@@ -56,7 +56,7 @@ static void read_location(struct decoder *decoder, const Pprof__Location *source
 					  source->lines[i]->line);
 	}
 	if (!location->frame_count)
-		profile_add_frame(profile, location, "[unknown]", NULL, 0);
+		profile_add_frame(profile, location, "[unknown]", nullptr, 0);
 }
 
 static void read_labels(struct decoder *decoder, const Pprof__Sample *sample, struct stack *stack)
@@ -130,19 +130,20 @@ static void read_message(struct decoder *decoder)
 
 struct error *pprof_read(struct profile *profile, const struct buffer *gzipped)
 {
-	AUTO_BUFFER struct buffer plain = { 0 };
+	AUTO_BUFFER struct buffer plain = {};
 
 	TRY(unzip(gzipped, &plain));
 
-	struct decoder decoder = { profile, pprof__profile__unpack(NULL, plain.size, plain.data) };
+	struct decoder decoder = { profile,
+				   pprof__profile__unpack(nullptr, plain.size, plain.data) };
 	bool is_valid = decoder.message && decoder.message->n_value_types;
 
 	if (is_valid)
 		read_message(&decoder);
 	if (decoder.message)
-		pprof__profile__free_unpacked(decoder.message, NULL);
+		pprof__profile__free_unpacked(decoder.message, nullptr);
 	interner_free(&decoder.mappings);
 	interner_free(&decoder.functions);
 	interner_free(&decoder.locations);
-	return is_valid ? NULL : error_new("it is gzipped, but not a pprof file");
+	return is_valid ? nullptr : error_new("it is gzipped, but not a pprof file");
 }

@@ -44,7 +44,7 @@ static void write_part(struct encoder *encoder, const Pprof__Profile *part)
 #define MESSAGE(kind) .base = PROTOBUF_C_MESSAGE_INIT(&pprof__##kind##__descriptor)
 #define WRITE_ONE(encoder, field, value)                                                           \
 	write_part(encoder, &(Pprof__Profile){ MESSAGE(profile), .n_##field = 1,                   \
-					       .field = (__typeof__(value)[]){ value } })
+					       .field = (typeof(value)[]){ value } })
 
 static int64_t text(struct encoder *encoder, const char *value)
 {
@@ -169,7 +169,7 @@ void pprof_write(FILE *out, struct profile *profile)
 
 	if (deflateInit2(&encoder.zip, level, Z_DEFLATED, GZIP_WINDOW, memory_level,
 			 Z_DEFAULT_STRATEGY))
-		must(NULL);
+		must(nullptr);
 	write_value_type(&encoder, PPROF_COUNT_TYPE, "count");
 	write_value_type(&encoder, profile->event ?: "unknown",
 			 profile->is_time ? PPROF_TIME_UNIT : "count");

@@ -6,7 +6,7 @@
 
 struct profile profile_new(void)
 {
-	struct profile profile = { 0 };
+	struct profile profile = {};
 
 	intern_text(&profile.texts, "");
 	return profile;
@@ -23,7 +23,7 @@ void profile_free(struct profile *profile)
 	free(profile->binaries);
 	free(profile->locations);
 	free(profile->frames);
-	*profile = (struct profile){ 0 };
+	*profile = (struct profile){};
 }
 
 uint32_t profile_add_text(struct profile *profile, const char *raw)
@@ -61,7 +61,7 @@ void profile_add_stack(struct profile *profile, const struct stack *stack, size_
 void profile_assume_period(struct profile *profile, double period)
 {
 	profile->assumed_period = period;
-	profile->total = (struct weight){ 0 };
+	profile->total = (struct weight){};
 	for (size_t i = 0; i < profile->weight_count && period > 0; i++) {
 		double value = profile->weights[i].value;
 
@@ -106,7 +106,7 @@ bool matches_any(const struct words *patterns, const char *name)
 
 void profile_drop_stack(struct profile *profile, size_t stack)
 {
-	struct weight weight = TAKE(profile->weights[stack], (struct weight){ 0 });
+	struct weight weight = TAKE(profile->weights[stack], (struct weight){});
 
 	weight_add(&profile->total,
 		   (struct weight){ -weight.samples, -weight.value, -weight.variance });
@@ -136,7 +136,7 @@ bool *profile_match_functions(const struct profile *profile, const struct words 
 void profile_exclude(struct profile *profile, const struct words *patterns)
 {
 	AUTO_FREE bool *matches = profile_match_functions(profile, patterns);
-	AUTO_FRAMES struct frame_list list = { 0 };
+	AUTO_FRAMES struct frame_list list = {};
 
 	for (size_t i = 0; i < profile->stacks.count && patterns->count; i++) {
 		profile_frames(profile, i, &list);

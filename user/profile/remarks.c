@@ -16,7 +16,7 @@ static void remark_on_binary(struct profile *profile, const struct numbered_modu
 {
 	const struct profile_binary *binary = &profile->binaries[module->number];
 	const char *label = profile_text(profile, binary->label);
-	const char *why = NULL;
+	const char *why = nullptr;
 
 	if (module->module.kind == MODULE_KERNEL)
 		why = "whose symbols are hidden; record as root, and keep the store or a --bundle";

@@ -50,14 +50,14 @@ static int by_ratio(const void *a, const void *b)
 /* Returns how many voters there are, the largest first. */
 static size_t pool(struct voter *voters, size_t count)
 {
-	struct voter gathered = { 0 };
+	struct voter gathered = {};
 	size_t kept = 0;
 
 	qsort(voters, count, sizeof(*voters), by_samples);
 	for (size_t i = 0; i < count; i++) {
 		join(&gathered, &voters[i]);
 		if (samples_of(&gathered) >= SAMPLES_FOR_A_VOTE)
-			voters[kept++] = TAKE(gathered, (struct voter){ 0 });
+			voters[kept++] = TAKE(gathered, (struct voter){});
 	}
 	return kept;
 }
@@ -87,7 +87,7 @@ struct speed estimate_speed(const struct weight *reference, const struct weight 
 {
 	const struct speed unchanged = { 1, 0 };
 	AUTO_FREE struct voter *voters = NEW_ARRAY(struct voter, count);
-	struct voter agreeing = { 0 };
+	struct voter agreeing = {};
 
 	for (size_t i = 0; i < count; i++)
 		voters[i] = (struct voter){ reference[i], run[i] };

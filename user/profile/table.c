@@ -89,7 +89,7 @@ static bool count_caller(struct tally *tally, const bool *is_callee)
 	if (above)
 		count_in(tally,
 			 above < list->count ? row_of_frame(tally, list->frames[above])
-					     : row_for(tally, (struct row_key){ 0 }),
+					     : row_for(tally, (struct row_key){}),
 			 is_callee[list->frames[0]->function]);
 	return above;
 }
@@ -153,5 +153,5 @@ struct error *table_make(struct table *table, const struct profile *profile, enu
 		return error_new("no function '%s' was sampled; give a name from the report, or a "
 				 "pattern such as '*%s*'",
 				 callee, callee);
-	return NULL;
+	return nullptr;
 }

@@ -41,5 +41,5 @@ static inline void table_free(struct table *table)
 }
 
 /* `callee` is the name of a function, or a shell pattern, for BY_CALLER. */
-MUST_CHECK struct error *table_make(struct table *table, const struct profile *profile,
-				    enum grouping grouping, const char *callee);
+[[nodiscard]] struct error *table_make(struct table *table, const struct profile *profile,
+				       enum grouping grouping, const char *callee);

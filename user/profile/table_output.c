@@ -44,7 +44,7 @@ void write_wrapped(FILE *out, const char *text)
 {
 	for (int indent = 0; *text; indent = 2) {
 		size_t size = strlen(text), room = COLUMNS - indent;
-		const char *space = size > room ? memrchr(text, ' ', room + 1) : NULL;
+		const char *space = size > room ? memrchr(text, ' ', room + 1) : nullptr;
 
 		size = space ? (size_t)(space - text) : size;
 		fprintf(out, "%*s%.*s\n", indent, "", (int)size, text);
@@ -54,7 +54,7 @@ void write_wrapped(FILE *out, const char *text)
 
 static const struct profile_binary *binary_of(const struct profile *profile, const struct row *row)
 {
-	return row->key.binary ? &profile->binaries[row->key.binary - 1] : NULL;
+	return row->key.binary ? &profile->binaries[row->key.binary - 1] : nullptr;
 }
 
 static char *describe(const struct table *table, const struct profile *profile,
@@ -162,16 +162,18 @@ static struct json_object *row_json(const struct table *table, const struct prof
 	const struct row_key *key = &row->key;
 
 	if (table->grouping != BY_BINARY)
-		json_set_text(object, "name", key->name ? profile_text(profile, key->name) : NULL);
+		json_set_text(object, "name",
+			      key->name ? profile_text(profile, key->name) : nullptr);
 	if (table->grouping == BY_FUNCTION || table->grouping == BY_CALLER)
 		json_set_bool(object, "inlined", key->is_inlined);
 	if (table->grouping == BY_LINE) {
-		json_set_text(object, "file", key->file ? profile_text(profile, key->file) : NULL);
+		json_set_text(object, "file",
+			      key->file ? profile_text(profile, key->file) : nullptr);
 		json_set_count(object, "line", key->line);
 	}
 	if (binary) {
 		json_set_text(object, "binary", profile_text(profile, binary->path));
-		json_set_text(object, "id", binary->id.size ? id_text(&binary->id).text : NULL);
+		json_set_text(object, "id", binary->id.size ? id_text(&binary->id).text : nullptr);
 		json_set_text(object, "kind", kinds[binary->kind]);
 	}
 	if (table->grouping == BY_PROCESS || table->grouping == BY_THREAD)

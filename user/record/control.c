@@ -18,7 +18,7 @@ static struct error *open_fifo(const char *path, int *fd)
 	if (stat(path, &status) || !S_ISFIFO(status.st_mode))
 		return error_new("%s is not a FIFO; make it with mkfifo", path);
 	*fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-	return *fd < 0 ? error_errno(errno, "cannot open %s", path) : NULL;
+	return *fd < 0 ? error_errno(errno, "cannot open %s", path) : nullptr;
 }
 
 static struct error *take_descriptor(const char *text, int *fd)
@@ -30,7 +30,7 @@ static struct error *take_descriptor(const char *text, int *fd)
 	if (fcntl((int)number, F_GETFD))
 		return error_new("descriptor %s is not open", text);
 	*fd = fcntl((int)number, F_DUPFD_CLOEXEC, 0);
-	return *fd < 0 ? error_errno(errno, "cannot use descriptor %s", text) : NULL;
+	return *fd < 0 ? error_errno(errno, "cannot use descriptor %s", text) : nullptr;
 }
 
 static struct error *open_ends(struct control *control, const char *spec)
@@ -44,7 +44,7 @@ static struct error *open_ends(struct control *control, const char *spec)
 	if (!rest || (!text_is(kind, "fd") && !text_is(kind, "fifo")))
 		return error_new("write it as fifo:CTL[,ACK] or fd:CTL[,ACK]");
 	TRY(open_end(text_trim(strsep(&rest, ",")), &control->commands));
-	return rest && *rest ? open_end(text_trim(rest), &control->acks) : NULL;
+	return rest && *rest ? open_end(text_trim(rest), &control->acks) : nullptr;
 }
 
 struct error *control_open(struct control *control, const char *spec)

@@ -27,7 +27,7 @@ struct control_command {
 };
 
 /* fifo:CTL[,ACK] or fd:CTL[,ACK] */
-MUST_CHECK struct error *control_open(struct control *control, const char *spec);
+[[nodiscard]] struct error *control_open(struct control *control, const char *spec);
 void control_close(struct control *control);
 
 /* Gives the next command that has arrived, if one has. It never waits. */

@@ -93,14 +93,14 @@ void deferred_take(struct deferred *deferred, struct deferred_sample **samples)
 		deferred->bytes += size_of(sample);
 	}
 	DL_CONCAT(deferred->samples, *samples);
-	*samples = NULL;
+	*samples = nullptr;
 }
 
 void deferred_add(struct deferred *deferred, const struct perf_event_header *record,
 		  const struct address_space *space)
 {
 	struct deferred_sample *sample = sample_writer_add(deferred->writer, record, space),
-			       *list = NULL;
+			       *list = nullptr;
 
 	if (sample)
 		DL_APPEND(list, sample);

@@ -21,7 +21,7 @@
 static bool note(struct diagnosis *diagnosis, const char *key, const char *title,
 		 struct error *error)
 {
-	char *problem = error ? TAKE_PTR(error->message) : NULL;
+	char *problem = error ? TAKE_PTR(error->message) : nullptr;
 
 	*APPEND(diagnosis->findings, diagnosis->count) = (struct finding){ key, title, problem };
 	error_destroy(error);
@@ -37,16 +37,16 @@ static struct error *try_event(enum probe_scope scope)
 
 static struct error *try_source(enum source_kind kind, bool *reads_ids)
 {
-	AUTO(target_close) struct target self = { 0 };
+	AUTO(target_close) struct target self = {};
 	struct source *source;
 
-	TRY(target_open(&self, &(struct target_settings){ 0 }, 1, getpid()));
+	TRY(target_open(&self, &(struct target_settings){}, 1, getpid()));
 	TRY(source_create(
 		&(struct source_settings){ kind, .read_ids = true, .ring_size = getpagesize() },
 		&self, &source));
 	*reads_ids = source_reads_ids(source);
 	source_destroy(source);
-	return NULL;
+	return nullptr;
 }
 
 static void check_sources(struct diagnosis *diagnosis)
@@ -65,7 +65,7 @@ static void check_sources(struct diagnosis *diagnosis)
 		bpf_reads_ids |= reads_ids && kind == diagnosis->source;
 	}
 	note(diagnosis, "ids_in_bpf", "ids read as files are mapped",
-	     bpf_reads_ids ? NULL
+	     bpf_reads_ids ? nullptr
 			   : error_new("this needs a BPF source that can read the page cache; the "
 				       "loader reads ids instead, and misses files that go first"));
 }
@@ -79,7 +79,7 @@ static void ignore_event(void *context, const struct task_event *event)
 static struct error *try_kernel_symbols(void)
 {
 	if (kernel_snapshot(&(struct task_sink){ ignore_event }, UINT64_MAX))
-		return NULL;
+		return nullptr;
 
 	long level = kernel_sysctl("kptr_restrict", 0);
 
@@ -92,7 +92,7 @@ static struct error *try_kernel_symbols(void)
 static struct error *try_mapped_files(void)
 {
 	if (has_capability(CAP_SYS_ADMIN) || has_capability(CAP_CHECKPOINT_RESTORE))
-		return NULL;
+		return nullptr;
 	return error_new("/proc/PID/map_files needs sudo or CAP_CHECKPOINT_RESTORE; without it, a "
 			 "library that is deleted while mapped cannot be read");
 }
@@ -100,7 +100,7 @@ static struct error *try_mapped_files(void)
 static struct error *try_other_users(void)
 {
 	if (has_capability(CAP_SYS_PTRACE) && has_capability(CAP_DAC_READ_SEARCH))
-		return NULL;
+		return nullptr;
 	return error_new(
 		"use sudo, or CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH (docker run --pid host "
 		"--cap-add SYS_PTRACE --cap-add DAC_READ_SEARCH)");
@@ -109,20 +109,20 @@ static struct error *try_other_users(void)
 /* Looks at the nearest folder that exists, so that it creates nothing. */
 static struct error *try_store(void)
 {
-	AUTO_FREE char *store = store_directory(NULL, getenv("HOME"));
+	AUTO_FREE char *store = store_directory(nullptr, getenv("HOME"));
 	AUTO_FREE char *nearest = must(strdup(store));
 
 	for (char *slash; access(nearest, F_OK) && (slash = strrchr(nearest, '/'));)
 		*slash = '\0';
 	if (!faccessat(AT_FDCWD, *nearest ? nearest : "/", W_OK, AT_EACCESS))
-		return NULL;
+		return nullptr;
 	return error_new("cannot write to %s; choose another with --buildid-dir, or use -N", store);
 }
 
 /* All that `bidrec -g COMMAND` does before the command runs, but for writing files. */
 static struct error *try_recording(enum source_kind *source)
 {
-	struct record_settings settings = { .command = (char *[]){ "", NULL },
+	struct record_settings settings = { .command = (char *[]){ "", nullptr },
 					    .output = "",
 					    .no_store = true,
 					    .sampling.call_graph = CALL_GRAPH_UNWIND };
@@ -145,12 +145,12 @@ static struct error *try_perf(void)
 			"%s has no zstd, and shows an empty profile; write 'bidrec report' "
 			"for 'perf report', and so on, or record with --no-compress",
 			perf);
-	return NULL;
+	return nullptr;
 }
 
 void diagnose(struct diagnosis *diagnosis)
 {
-	*diagnosis = (struct diagnosis){ 0 };
+	*diagnosis = (struct diagnosis){};
 
 	diagnosis->can_record =
 		note(diagnosis, "recording", "a recording of a command, with stacks",
@@ -166,7 +166,7 @@ void diagnose(struct diagnosis *diagnosis)
 	note(diagnosis, "kernel_symbols", "names of kernel functions", try_kernel_symbols());
 	note(diagnosis, "store", "the symbol store", try_store());
 	note(diagnosis, "compression", "compression",
-	     compression_version() ? NULL : error_new("built with ZSTD=0; rebuild without it"));
+	     compression_version() ? nullptr : error_new("built with ZSTD=0; rebuild without it"));
 	note(diagnosis, "perf", "a perf that reads compressed recordings", try_perf());
 }
 

@@ -32,7 +32,7 @@ static void describe_kernel(struct recording *recording)
 
 struct error *describe_targets(struct recording *recording)
 {
-	AUTO_PIDS struct pids running = { 0 };
+	AUTO_PIDS struct pids running = {};
 	struct error *no_proc = proc_check();
 	pid_t command = recording->child.pid;
 
@@ -54,5 +54,5 @@ struct error *describe_targets(struct recording *recording)
 	}
 	for (size_t i = 0; i < running.count; i++)
 		sharing_discover(&recording->tracker.processes, running.values[i]);
-	return NULL;
+	return nullptr;
 }

@@ -5,4 +5,4 @@
 #include "record/recording.h"
 
 /* Call it once the source is live, and before sampling is. Then there is no gap. */
-MUST_CHECK struct error *describe_targets(struct recording *recording);
+[[nodiscard]] struct error *describe_targets(struct recording *recording);

@@ -21,7 +21,7 @@ void hot_code_count(struct hot_code *hot, const struct process *process,
 
 	const struct region *region =
 		process ? address_space_find(&process->space, sample->address, sample->address + 1)
-			: NULL;
+			: nullptr;
 
 	hot->looked_at += stands_for;
 	if (!region || !region->binary || hot->count == MAX_PLACES)

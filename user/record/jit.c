@@ -42,7 +42,7 @@ static void release(struct jit *jit, struct jit_process *process)
 		union {
 			struct request request;
 			char room[sizeof(struct request) + 1];
-		} forget = { .room = { 0 } };
+		} forget = { .room = {} };
 
 		forget.request.token = forget.request.jit = process->token;
 		forget.request.operation = OP_FORGET_JIT;
@@ -86,7 +86,7 @@ static struct jit_process *get(struct jit *jit, uint32_t pid)
 	return process;
 }
 
-static void end_call(struct call *call, const struct reply *reply __attribute__((unused)))
+static void end_call(struct call *call, const struct reply *)
 {
 	struct jit_call *own = (struct jit_call *)call;
 
@@ -143,7 +143,7 @@ static void take_mapping(struct jit *jit, const struct process *owner,
 	if (first)
 		memcpy(process->comm, first->comm, sizeof(process->comm));
 	if (is_dump || !process->is_watched)
-		watch(jit, process, is_dump ? mapping : NULL, time);
+		watch(jit, process, is_dump ? mapping : nullptr, time);
 }
 
 struct visit {
@@ -171,7 +171,7 @@ void jit_take_running(struct jit *jit, const struct processes *processes)
 /* Its map is opened at once, as whoever started it may remove that. */
 static void end_process(struct jit *jit, struct jit_process *process, uint64_t time)
 {
-	watch(jit, process, NULL, process->forked ?: time);
+	watch(jit, process, nullptr, process->forked ?: time);
 	HASH_DEL(jit->processes, process);
 	process->ended = time;
 	DL_APPEND(jit->ended, process);
@@ -184,9 +184,9 @@ void jit_take_event(struct jit *jit, const struct processes *processes,
 		return;
 
 	const struct process *owner = processes_find(processes, event->pid);
-	struct jit_process *process = event->kind == TASK_MAPPING ? NULL : find(jit, event->pid);
+	struct jit_process *process = event->kind == TASK_MAPPING ? nullptr : find(jit, event->pid);
 	bool is_fork = event->kind == TASK_FORK && event->pid == event->tid;
-	struct jit_process *parent = is_fork ? find(jit, event->parent_pid) : NULL;
+	struct jit_process *parent = is_fork ? find(jit, event->parent_pid) : nullptr;
 
 	if (event->kind == TASK_MAPPING)
 		take_mapping(jit, owner, &event->mapping, event->time);
@@ -248,7 +248,7 @@ static void take_names(struct call *answered, const struct reply *reply)
 {
 	struct jit_call *call = (struct jit_call *)answered;
 	AUTO_FREE char *map = format("/tmp/perf-%u.map", call->process->pid);
-	AUTO_BUFFER struct buffer file = { 0 };
+	AUTO_BUFFER struct buffer file = {};
 
 	if (!lseek(call->request.fd, 0, SEEK_SET) && !read_descriptor(call->request.fd, &file)) {
 		const struct jit_question *question = (const void *)file.data;
@@ -272,7 +272,7 @@ static void take_names(struct call *answered, const struct reply *reply)
 
 static void ask(struct jit *jit, struct jit_process *process, bool is_last)
 {
-	struct jit_question question = { 0 };
+	struct jit_question question = {};
 	size_t count = 0;
 	AUTO_FREE struct jit_address *addresses =
 		jit_samples_take(jit->samples, process->pid, &count);
@@ -311,7 +311,7 @@ static void ask_for_ended(struct jit *jit, uint64_t before)
 
 static void ask_for_living(struct jit *jit, bool is_last)
 {
-	AUTO_PIDS struct pids pids = { 0 };
+	AUTO_PIDS struct pids pids = {};
 
 	jit_samples_survey(jit->samples, &pids);
 	for (size_t i = 0; i < pids.count; i++)
@@ -341,7 +341,7 @@ void jit_ask_all(struct jit *jit)
 
 uint64_t jit_oldest_waiting(struct jit *jit)
 {
-	AUTO_PIDS struct pids pids = { 0 };
+	AUTO_PIDS struct pids pids = {};
 	uint64_t oldest = jit_samples_survey(jit->samples, &pids);
 
 	for (const struct jit_call *call = jit->calls; call; call = call->next)

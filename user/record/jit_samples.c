@@ -53,7 +53,7 @@ void jit_samples_put(struct jit_samples *samples, uint32_t pid, const struct jit
 void jit_samples_add(struct jit_samples *samples, const struct sample *sample,
 		     const struct address_space *space, struct words_view frames)
 {
-	const struct region *region = NULL;
+	const struct region *region = nullptr;
 	bool is_generated = false;
 
 	for (size_t i = 0; i < frames.count; i++) {
@@ -85,7 +85,7 @@ struct jit_address *jit_samples_take(struct jit_samples *samples, uint32_t pid, 
 
 	HASH_FIND(hh, samples->processes, &pid, sizeof(pid), process);
 	if (!process)
-		return NULL;
+		return nullptr;
 	*count = process->count;
 	qsort(process->addresses, *count, sizeof(*process->addresses), by_address);
 	return remove_process(samples, process);

@@ -53,7 +53,7 @@ static void take_sample(void *context, const struct sample *sample)
 	struct loop *loop = context;
 	struct recording *recording = loop->recording;
 	const struct process *process = reconciler_take_sample(&recording->reconciler, sample);
-	const struct address_space *space = process ? &process->space : NULL;
+	const struct address_space *space = process ? &process->space : nullptr;
 
 	if (recording->settings->events.events[sample->event].times_waits) {
 		waits_take_sample(&recording->waits, sample, space);
@@ -88,7 +88,10 @@ static void take_wait(void *context, const struct sample *thread, const struct s
 		return;
 	codec_encode_wait(&events->events[sample.event], &sample, body, &loop->wait);
 	sample.record = (const void *)loop->wait.data;
-	readers_add_sample(recording->readers, &sample, space ?: process ? &process->space : NULL);
+	readers_add_sample(recording->readers, &sample,
+			   space
+				   ?: process ? &process->space
+					      : nullptr);
 }
 
 static void take_record(void *context, const struct perf_event_header *record)

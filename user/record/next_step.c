@@ -17,8 +17,8 @@ struct reader {
 
 static struct reader choose_reader(const struct user *run_as)
 {
-	const char *behind_sudo = getuid() ? NULL : getenv("SUDO_UID");
-	uid_t typist = behind_sudo ? strtoul(behind_sudo, NULL, 10) : getuid();
+	const char *behind_sudo = getuid() ? nullptr : getenv("SUDO_UID");
+	uid_t typist = behind_sudo ? strtoul(behind_sudo, nullptr, 10) : getuid();
 	uid_t owner = run_as ? run_as->uid : getuid();
 
 	if (typist == getuid())
@@ -28,7 +28,7 @@ static struct reader choose_reader(const struct user *run_as)
 
 	const struct passwd *root = getpwuid(0);
 
-	return (struct reader){ "sudo ", root ? root->pw_dir : NULL };
+	return (struct reader){ "sudo ", root ? root->pw_dir : nullptr };
 }
 
 void print_next_step(const struct recording *recording, const char *path)
@@ -39,9 +39,9 @@ void print_next_step(const struct recording *recording, const char *path)
 	const struct record_settings *settings = recording->settings;
 	struct reader reader = choose_reader(settings->run_as);
 	/* A recording knows where its bundle is. */
-	const char *store = settings->bundle ? NULL : settings->store ?: recording->cache;
-	AUTO_FREE char *usual = store_directory(NULL, reader.home);
-	AUTO_FREE char *folder = store && strcmp(store, usual) ? text_shell_quote(store) : NULL;
+	const char *store = settings->bundle ? nullptr : settings->store ?: recording->cache;
+	AUTO_FREE char *usual = store_directory(nullptr, reader.home);
+	AUTO_FREE char *folder = store && strcmp(store, usual) ? text_shell_quote(store) : nullptr;
 	AUTO_FREE char *plain = format("%s%s", *path == '-' ? "./" : "", path);
 	AUTO_FREE char *file = text_shell_quote(plain);
 	AUTO_FREE char *self = text_shell_quote(program_invocation_name);

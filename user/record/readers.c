@@ -95,7 +95,7 @@ static void free_spans(const struct readers *readers, struct buffer *spans)
 static void *run_reader(void *context)
 {
 	struct ring_reader *reader = context;
-	AUTO_BUFFER struct buffer spans = { 0 };
+	AUTO_BUFFER struct buffer spans = {};
 
 	sched_setaffinity(0, sizeof(struct cpus), (const cpu_set_t *)&reader->cpus->runs_on);
 
@@ -116,7 +116,7 @@ static void *run_reader(void *context)
 		pthread_mutex_lock(&reader->mutex);
 		buffer_add(&reader->moved, spans.data, TAKE(spans.size, 0));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *start_reader(struct readers *readers)
@@ -127,7 +127,7 @@ static struct error *start_reader(struct readers *readers)
 
 	*reader = (struct ring_reader){ .stream = writer_stream(settings->writer,
 								threads ? index + 1 : 0),
-					.cpus = threads ? &settings->plan->threads[index] : NULL,
+					.cpus = threads ? &settings->plan->threads[index] : nullptr,
 					.mutex = PTHREAD_MUTEX_INITIALIZER,
 					.has_work = PTHREAD_COND_INITIALIZER };
 	reader->writer = sample_writer_create(settings->stacks, reader->stream);
@@ -138,13 +138,13 @@ static struct error *start_reader(struct readers *readers)
 	if (threads)
 		TRY(thread_start(&reader->thread, run_reader, reader));
 	reader->running = threads;
-	return NULL;
+	return nullptr;
 }
 
 struct error *readers_create(const struct readers_settings *settings, struct readers **out)
 {
 	struct readers *readers = NEW(struct readers);
-	struct error *error = NULL;
+	struct error *error = nullptr;
 
 	readers->settings = *settings;
 	readers->all = NEW_ARRAY(struct ring_reader, settings->plan->count);
@@ -188,7 +188,7 @@ static void add_bytes(struct readers *readers, size_t index, size_t size,
 	const struct ring *ring = &readers->settings.rings[index];
 	struct taken *taken = &readers->taken[index];
 	struct buffer *spans = &taken->spans;
-	struct span *last = spans->size ? (struct span *)(spans->data + spans->size) - 1 : NULL;
+	struct span *last = spans->size ? (struct span *)(spans->data + spans->size) - 1 : nullptr;
 
 	space = space ?: &none;
 	taken->end = ring->position + size;
@@ -218,7 +218,7 @@ void readers_add_sample(struct readers *readers, const struct sample *sample,
 		return;
 	readers->samples[sample->event]++;
 	deferred_add(readers->settings.deferred, sample->record,
-		     space ?: &(struct address_space){ 0 });
+		     space ?: &(struct address_space){});
 }
 
 void readers_take_record(struct readers *readers, size_t ring,
@@ -233,7 +233,7 @@ void readers_take_record(struct readers *readers, size_t ring,
 	} else if (sink_is_full(stream->sink)) {
 		stream_lose_samples(stream, 1);
 	} else if (!readers->settings.filtered || record->type == PERF_RECORD_KSYMBOL) {
-		add_bytes(readers, ring, record->size, NULL);
+		add_bytes(readers, ring, record->size, nullptr);
 	}
 }
 
@@ -260,7 +260,7 @@ void readers_move(struct readers *readers, size_t least)
 		taken->moved = ring->position;
 		/* An empty span frees the room of records that were left out. */
 		if (taken->end != ring->position)
-			add_bytes(readers, i, 0, NULL);
+			add_bytes(readers, i, 0, nullptr);
 		if (!taken->reader->running) {
 			move_spans(taken->reader, &taken->spans);
 			free_spans(readers, &taken->spans);
@@ -292,7 +292,7 @@ void readers_stop(struct readers *readers)
 	for (struct ring_reader *reader = readers->all; reader < readers->all + readers->count;
 	     reader++) {
 		if (TAKE(reader->running, false))
-			pthread_join(reader->thread, NULL);
+			pthread_join(reader->thread, nullptr);
 		free_spans(readers, &reader->moved);
 	}
 }

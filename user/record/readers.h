@@ -24,8 +24,8 @@ struct readers_settings {
 
 struct readers;
 
-MUST_CHECK struct error *readers_create(const struct readers_settings *settings,
-					struct readers **readers);
+[[nodiscard]] struct error *readers_create(const struct readers_settings *settings,
+					   struct readers **readers);
 void readers_destroy(struct readers *readers);
 
 /* These take the record at a ring's position. `space` may be NULL. */

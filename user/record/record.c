@@ -80,7 +80,7 @@ struct error *record_rehearse(struct record_settings *settings, enum source_kind
 
 	TRY(recording_open_events(&recording));
 	*source = recording.source_kind;
-	return NULL;
+	return nullptr;
 }
 
 /* Wrappers excuse a recorder that died of the signal, as perf does, but not one that exited. */
@@ -103,7 +103,7 @@ struct error *record(struct record_settings *settings, int *status)
 		log_error("%s", error->message);
 		error_destroy(error);
 		*status = recording.child.status;
-		return NULL;
+		return nullptr;
 	}
 	TRY(error);
 	loop_run(&recording);

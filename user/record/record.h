@@ -5,8 +5,8 @@
 #include "record/settings.h"
 
 /* Opens all that a recording of a command would, and gives its source. The command never runs. */
-MUST_CHECK struct error *record_rehearse(struct record_settings *settings,
-					 enum source_kind *source);
+[[nodiscard]] struct error *record_rehearse(struct record_settings *settings,
+					    enum source_kind *source);
 
 /* Records as `settings` say, and gives the exit status, or the negative of a signal to die of. */
-MUST_CHECK struct error *record(struct record_settings *settings, int *status);
+[[nodiscard]] struct error *record(struct record_settings *settings, int *status);

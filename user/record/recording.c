@@ -21,7 +21,7 @@
 
 static char *absolute(const char *path)
 {
-	AUTO_FREE char *here = *path == '/' ? NULL : getcwd(NULL, 0);
+	AUTO_FREE char *here = *path == '/' ? nullptr : getcwd(nullptr, 0);
 
 	return here ? format("%s/%s", here, path) : must(strdup(path));
 }
@@ -41,8 +41,8 @@ static struct error *start_resolver(struct recording *recording)
 	AUTO_FREE char *cache = choose_cache(settings);
 
 	if (settings->no_ids && !recording->rule_client)
-		return NULL;
-	recording->cache = settings->no_ids ? NULL : absolute(cache);
+		return nullptr;
+	recording->cache = settings->no_ids ? nullptr : absolute(cache);
 	if (!settings->no_store)
 		recording->stores[STORE_CACHE] = absolute(cache);
 	if (settings->bundle) {
@@ -102,14 +102,14 @@ static struct error *start_sampler(struct recording *recording, int filter_fd)
 	};
 
 	if (settings->no_samples)
-		return NULL;
+		return nullptr;
 	TRY(attach(&recording->target, &settings->events, false, &sampler, &recording->sampler));
 	if (settings->sampling.off_cpu)
 		TRY(waits_connect(&recording->waits, recording->sampler, &settings->events));
 	recording->filtered = sampler.filter_fd >= 0;
 	recording->reconciler.events_follow_tasks =
 		!recording->filtered && recording->target.kind < TARGET_CGROUPS;
-	return NULL;
+	return nullptr;
 }
 
 static bool needs_data_mappings(const struct record_settings *settings)
@@ -129,14 +129,14 @@ static void *start_source(void *context)
 					  recording->rings.sideband };
 
 	if (recording->source)
-		return NULL;
+		return nullptr;
 	TRY(source_create(&source, &recording->target, &recording->source));
 
 	const char *why_no_bpf = source_why_no_bpf(recording->source);
 
 	recording->source_kind = source_kind(recording->source);
-	recording->why_no_bpf = why_no_bpf ? must(strdup(why_no_bpf)) : NULL;
-	return NULL;
+	recording->why_no_bpf = why_no_bpf ? must(strdup(why_no_bpf)) : nullptr;
+	return nullptr;
 }
 
 static void prepare_waits(struct recording *recording)
@@ -206,7 +206,7 @@ static struct error *start_writer(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
 	AUTO_FREE char *bundle =
-		settings->bundle ? path_from_beside(settings->output, settings->bundle) : NULL;
+		settings->bundle ? path_from_beside(settings->output, settings->bundle) : nullptr;
 	/* A FIFO may never get its reader, and nothing would be left behind. */
 	MORTAL_IF(destination_is_pipe(settings->output));
 
@@ -229,7 +229,7 @@ static struct error *start_writer(struct recording *recording)
 	recording->stacks.jit.is_wanted = recording->resolver;
 	recording->reconciler.tracker = &recording->tracker;
 	recording->reconciler.processes_move_in = recording->target.kind == TARGET_CGROUPS;
-	return NULL;
+	return nullptr;
 }
 
 /* A file for the summary is emptied only once the rest has started. */
@@ -243,7 +243,7 @@ static struct error *start_output(struct recording *recording)
 	}
 	TRY(start_writer(recording));
 	return recording->summary_fd < 0 ? open_summary(recording->settings, &recording->summary_fd)
-					 : NULL;
+					 : nullptr;
 }
 
 static struct error *start_watching(struct recording *recording)
@@ -297,12 +297,12 @@ struct error *recording_start(struct recording *recording)
 	if (recording->rings.has_dumps)
 		ask_for_quick_wake_ups();
 	writer_publish(recording->writer);
-	return NULL;
+	return nullptr;
 }
 
 void recording_free(struct recording *recording)
 {
-	child_end(&recording->child, (struct signal){ 0 }, recording->signal_fd);
+	child_end(&recording->child, (struct signal){}, recording->signal_fd);
 	readers_destroy(recording->readers);
 	if (recording->tracker.waiting)
 		client_give_up(resolver_client(recording->resolver));

@@ -71,10 +71,10 @@ struct recording recording_new(struct record_settings *settings);
 void recording_free(struct recording *recording);
 
 /* Forks the command and the agent, and opens the source and the events. Nothing runs yet. */
-MUST_CHECK struct error *recording_open_events(struct recording *recording);
+[[nodiscard]] struct error *recording_open_events(struct recording *recording);
 
 /* The same, and then opens the output, describes the targets and lets the command run. */
-MUST_CHECK struct error *recording_start(struct recording *recording);
+[[nodiscard]] struct error *recording_start(struct recording *recording);
 
 /* Switches one event, or ALL_EVENTS. */
 void recording_enable(struct recording *recording, size_t event, bool enable);

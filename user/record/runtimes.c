@@ -35,7 +35,7 @@ void runtimes_ask_for_names(struct litter *litter)
 	for (const struct runtime *at = runtimes; at < runtimes + ARRAY_SIZE(runtimes); at++) {
 		const char *own = getenv(at->variable) ?: "";
 		AUTO_FREE char *value =
-			at->is_list && *own ? format("%s %s", at->value, own) : NULL;
+			at->is_list && *own ? format("%s %s", at->value, own) : nullptr;
 
 		/* Then the maps are the user's. */
 		litter->keeps_maps |= at->is_list ? strstr(own, "--perf-") || strstr(own, "PerfMap")
@@ -98,7 +98,7 @@ void litter_remove(struct litter *litter, bool keeps_maps)
 	}
 	words_free(&litter->folders);
 	pids_free(&litter->pids);
-	*litter = (struct litter){ 0 };
+	*litter = (struct litter){};
 }
 
 char *runtime_remedy(const char *program, bool is_running)

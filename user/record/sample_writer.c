@@ -37,7 +37,7 @@ const struct rule *find_cached_rule(const struct rule_cache *rules, struct binar
 	uint64_t key = atomic_load_explicit(&binary->cfi_key, memory_order_acquire);
 
 	if (key <= NO_CFI)
-		return key ? &none : NULL;
+		return key ? &none : nullptr;
 	return rule_cache_find(rules, key, offset - binary->base);
 }
 
@@ -111,7 +111,7 @@ static void note_jit(struct stack_context *context, const struct sample *sample,
 	struct sample_body body;
 	struct words_view user = codec_decode_body(context->codec, sample, &body)
 					 ? chain_split(&body.chain)
-					 : (struct words_view){ 0 };
+					 : (struct words_view){};
 
 	jit_samples_add(&context->jit, sample, space,
 			user.count ? user : (struct words_view){ &sample->address, 1 });
@@ -128,7 +128,7 @@ static bool unwind_sample(struct sample_writer *writer, const struct sample *sam
 	dump_use_clear(&writer->use);
 	pthread_rwlock_rdlock(&context->lock);
 	unwind(&writer->unwinder, body, space,
-	       event->dump_fate == DUMP_PRUNED ? &writer->use : NULL, &writer->trace);
+	       event->dump_fate == DUMP_PRUNED ? &writer->use : nullptr, &writer->trace);
 	pthread_rwlock_unlock(&context->lock);
 	if (may_wait && writer->trace.ending == STACK_WAITING)
 		return false;
@@ -195,7 +195,7 @@ struct deferred_sample *sample_writer_add(struct sample_writer *writer,
 	} else if (!unwind_sample(writer, &sample, &body, space, true)) {
 		return defer(writer, &sample, &body, space);
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool sample_writer_retry(struct sample_writer *writer, struct deferred_sample *deferred,

@@ -24,7 +24,7 @@ static double share(uint64_t part, uint64_t whole)
 /* The event with the smallest dump among those that are unwound. */
 static const struct event *shallowest(const struct event_list *list)
 {
-	const struct event *found = NULL;
+	const struct event *found = nullptr;
 
 	for (const struct event *event = list->events; event < list->events + list->count;
 	     event++) {
@@ -44,7 +44,7 @@ void stack_summary_add(struct json_object *root, struct recording *recording)
 	json_set_real(root, "broken_frame_pointer_share",
 		      share(counts->walks_broken, counts->walks_judged));
 	if (!event) {
-		json_set_text(root, "stacks", NULL);
+		json_set_text(root, "stacks", nullptr);
 		return;
 	}
 
@@ -95,7 +95,7 @@ void stack_summary_print(struct recording *recording)
 	const struct event *event = shallowest(&recording->settings->events);
 	struct stack_counts *counts = &recording->stacks.counts;
 	uint64_t total = with_user_part(counts);
-	AUTO_FREE char *reasons = NULL;
+	AUTO_FREE char *reasons = nullptr;
 	size_t size;
 
 	if (counts->walks_judged >= LEAST_WALKS_JUDGED &&

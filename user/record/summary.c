@@ -83,7 +83,7 @@ static void add_store(struct json_object *root, const char *key, const struct re
 		      enum store_role role)
 {
 	if (!recording->stores[role]) {
-		json_set_text(root, key, NULL);
+		json_set_text(root, key, nullptr);
 		return;
 	}
 
@@ -139,14 +139,14 @@ static struct error *write_json(struct recording *recording, const struct writer
 	if (recording->child.pid)
 		json_set_count(root, "command_status", recording->child.status);
 	else
-		json_set_text(root, "command_status", NULL);
-	json_set_text(root, "error", error ? error->message : NULL);
+		json_set_text(root, "command_status", nullptr);
+	json_set_text(root, "error", error ? error->message : nullptr);
 
 	AUTO_FREE char *text = format("%s\n", json_render(root, true));
 	int result = write_all(recording->summary_fd, text, strlen(text));
 
 	return result ? error_errno(-result, "cannot write %s", recording->settings->summary)
-		      : NULL;
+		      : nullptr;
 }
 
 /* "3 from BPF, 1 from the loader", or "". */
@@ -299,7 +299,7 @@ static struct error *check_binaries_kept(const struct recording *recording)
 	enum store_role role = recording->stores[STORE_BUNDLE] ? STORE_BUNDLE : STORE_CACHE;
 
 	if (!recording->stores[role])
-		return NULL;
+		return nullptr;
 
 	const struct omissions *omissions = resolver_omissions(recording->resolver, role);
 	const struct omitted_file *file = omissions->files;
@@ -307,7 +307,7 @@ static struct error *check_binaries_kept(const struct recording *recording)
 	while (file && !file->is_binary)
 		file = file->hh.next;
 	if (!omissions->binaries)
-		return NULL;
+		return nullptr;
 	if (!file)
 		return error_new("--strict: binaries are not in %s", recording->stores[role]);
 

@@ -5,5 +5,5 @@
 #include "record/recording.h"
 
 /* Takes over `error`, and returns it, or the reason that --strict fails. */
-MUST_CHECK struct error *summary_report(struct recording *recording, struct error *error,
-					int status);
+[[nodiscard]] struct error *summary_report(struct recording *recording, struct error *error,
+					   int status);

@@ -21,7 +21,7 @@ struct error *open_summary(const struct record_settings *settings, int *fd)
 	ACT_AS(settings->run_as);
 
 	if (!settings->summary)
-		return NULL;
+		return nullptr;
 	*fd = strcmp(settings->summary, "-")
 		      ? open(settings->summary, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)
 		      : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -32,5 +32,5 @@ struct error *open_summary(const struct record_settings *settings, int *fd)
 		return error_new("--summary and -o both name %s; change one", settings->summary);
 	if (!destination_is_stdout(settings->summary) && ftruncate(*fd, 0) && errno != EINVAL)
 		return error_errno(errno, "--summary: cannot empty %s", settings->summary);
-	return NULL;
+	return nullptr;
 }

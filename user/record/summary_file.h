@@ -5,4 +5,4 @@
 #include "record/settings.h"
 
 /* Creates or empties it, if there is to be one. */
-MUST_CHECK struct error *open_summary(const struct record_settings *settings, int *fd);
+[[nodiscard]] struct error *open_summary(const struct record_settings *settings, int *fd);

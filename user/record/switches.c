@@ -59,7 +59,7 @@ void switches_add_sample(struct switches *switches, const struct sample *sample,
 		malloc(sizeof(*stack) + (chain + registers) * sizeof(uint64_t) + body->stack_size));
 
 	*stack = (struct held_stack){ *body, space ? address_space_snapshot(space)
-						   : (struct address_space){ 0 } };
+						   : (struct address_space){} };
 	stack->body.chain.values =
 		memcpy(stack->words, body->chain.values, chain * sizeof(uint64_t));
 	stack->body.registers =
@@ -93,7 +93,7 @@ static struct waiter *get_waiter(struct switches *switches, const struct sample 
 
 void switches_add_sleepers(struct switches *switches, pid_t pid)
 {
-	AUTO_PIDS struct pids threads = { 0 };
+	AUTO_PIDS struct pids threads = {};
 
 	proc_threads(pid, &threads);
 	for (size_t i = 0; i < threads.count; i++) {
@@ -106,14 +106,14 @@ void switches_add_sleepers(struct switches *switches, pid_t pid)
 
 static void end_wait(struct waiter *waiter, uint64_t time, const struct wait_sink *sink)
 {
-	struct sample_body body = waiter->stack ? waiter->stack->body : (struct sample_body){ 0 };
+	struct sample_body body = waiter->stack ? waiter->stack->body : (struct sample_body){};
 	uint64_t since = TAKE(waiter->thread.time, time);
 
 	body.period = time - since;
 	body.weight = waiter->preempted ? body.period : 0;
 	if (since && since < time)
 		sink->take(sink->context, &waiter->thread, &body,
-			   waiter->stack ? &waiter->stack->space : NULL);
+			   waiter->stack ? &waiter->stack->space : nullptr);
 }
 
 static void apply(struct switches *switches, struct switch_event *event,

@@ -29,13 +29,13 @@ static void plan_by_count(struct planner *planner, int threads)
 {
 	const struct cpus all = planner->left;
 	int total = cpus_count(&all), index = 0;
-	struct cpus group = { 0 };
+	struct cpus group = {};
 
 	FOR_EACH_CPU(cpu, &all) {
 		group.bits[cpu / 64] |= 1ULL << (cpu % 64);
 		if ((index + 1) * threads / total > index * threads / total) {
 			add_thread(planner, &group, &group);
-			group = (struct cpus){ 0 };
+			group = (struct cpus){};
 		}
 		index++;
 	}
@@ -43,18 +43,18 @@ static void plan_by_count(struct planner *planner, int threads)
 
 static struct error *plan_by_topology(struct planner *planner, const char *pattern)
 {
-	AUTO(globfree) glob_t lists = { 0 };
+	AUTO(globfree) glob_t lists = {};
 
-	glob(pattern, 0, NULL, &lists);
+	glob(pattern, 0, nullptr, &lists);
 	for (size_t i = 0; i < lists.gl_pathc; i++) {
-		struct cpus group = { 0 };
+		struct cpus group = {};
 
 		TRY(cpus_read(lists.gl_pathv[i], &group));
 		add_thread(planner, &group, &group);
 	}
 	if (!lists.gl_pathc)
 		plan_by_count(planner, 1);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *plan_by_masks(struct planner *planner, const char *spec)
@@ -64,13 +64,13 @@ static struct error *plan_by_masks(struct planner *planner, const char *spec)
 	for (char *rest = copy; rest;) {
 		char *affinity = strsep(&rest, ":");
 		const char *list = strsep(&affinity, "/");
-		struct thread_cpus cpus = { 0 };
+		struct thread_cpus cpus = {};
 
 		TRY(cpus_parse(list, &cpus.reads));
 		TRY(cpus_parse(affinity ?: list, &cpus.runs_on));
 		add_thread(planner, &cpus.reads, &cpus.runs_on);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *plan_shifts(struct planner *planner, const char *spec)
@@ -91,7 +91,7 @@ static struct error *plan_shifts(struct planner *planner, const char *spec)
 		TRY(error_remedy(parse_number(spec, 1, MAX_CPUS, &threads),
 				 "or cpu, core, package, numa or CPUS/AFFINITY:..."));
 	plan_by_count(planner, (int)threads);
-	return NULL;
+	return nullptr;
 }
 
 struct error *thread_plan(const char *spec, const struct cpus *sampled, struct thread_plan *plan)
@@ -102,5 +102,5 @@ struct error *thread_plan(const char *spec, const struct cpus *sampled, struct t
 	FOR_EACH_CPU(cpu, &planner.left)
 		return error_new(
 			"--threads: no thread reads CPU %d; add it, or leave it out with -C", cpu);
-	return NULL;
+	return nullptr;
 }

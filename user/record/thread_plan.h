@@ -15,5 +15,5 @@ struct thread_plan {
 };
 
 /* cpu, core, package, numa, a number of threads, or perf's CPUS/AFFINITY:... */
-MUST_CHECK struct error *thread_plan(const char *spec, const struct cpus *sampled,
-				     struct thread_plan *plan);
+[[nodiscard]] struct error *thread_plan(const char *spec, const struct cpus *sampled,
+					struct thread_plan *plan);

@@ -41,7 +41,7 @@ struct error *waits_connect(struct waits *waits, struct sampler *sampler,
 				       sampler_find_fd(sampler, events->count - 1, rings[i].cpu)));
 	if (waits->hooks)
 		sampler_enable(sampler, events->count - 1, true);
-	return NULL;
+	return nullptr;
 }
 
 static void close_sleepers(struct waits *waits)
@@ -61,7 +61,7 @@ void waits_free(struct waits *waits)
 
 void waits_enable(struct waits *waits, bool enable)
 {
-	AUTO_PIDS struct pids running = { 0 };
+	AUTO_PIDS struct pids running = {};
 
 	if (enable == waits->is_enabled)
 		return;
@@ -165,7 +165,7 @@ static void take_sleeper(const struct waits *waits, const struct sleeper_record 
 
 	body.stack_size = read_stack(sleeper, sp, stack, waits->dump_size);
 	pass_on(waits, (struct sample){ .pid = sleeper->pid, .tid = sleeper->tid }, body,
-		&sleeper->wait, NULL);
+		&sleeper->wait, nullptr);
 }
 
 /* Returns whether there may be more. */

@@ -28,8 +28,8 @@ struct waits {
 /* Chooses between the two ways, and sets the last event up for that. `hooks` may be NULL. */
 void waits_prepare(struct waits *waits, const struct hooks *hooks, uint64_t exact_from,
 		   struct event_list *events);
-MUST_CHECK struct error *waits_connect(struct waits *waits, struct sampler *sampler,
-				       const struct event_list *events);
+[[nodiscard]] struct error *waits_connect(struct waits *waits, struct sampler *sampler,
+					  const struct event_list *events);
 void waits_free(struct waits *waits);
 
 void waits_enable(struct waits *waits, bool enable);

@@ -124,9 +124,9 @@ static int add_elf(const struct store *store, struct store_path path, const char
 		   const struct open_file *file, struct elf_edits edits)
 {
 	path.name = name;
-	edits.id = id_equal(&file->print.id, &path.id) ? NULL : &path.id;
+	edits.id = id_equal(&file->print.id, &path.id) ? nullptr : &path.id;
 	if (file->print.richness != RICH_PART_OF_DWARF)
-		edits.dwz_name = NULL;
+		edits.dwz_name = nullptr;
 	return store_add(store, &path, file, &edits);
 }
 
@@ -136,8 +136,8 @@ struct entry_omissions entry_update(const struct store *store, struct store_path
 				    const struct symbol_files *best)
 {
 	const struct fingerprint *print = &best->binary.print;
-	struct entry_omissions omitted = { 0 };
-	struct elf_edits edits = { .dwz_name = best->dwz.fd >= 0 ? DWZ_NAME : NULL };
+	struct entry_omissions omitted = {};
+	struct elf_edits edits = { .dwz_name = best->dwz.fd >= 0 ? DWZ_NAME : nullptr };
 	struct elf_edits own = edits;
 
 	if (entry_is_current(entry, best))
@@ -154,6 +154,6 @@ struct entry_omissions entry_update(const struct store *store, struct store_path
 					(struct elf_edits){ .hide_symtab = true });
 	path.name = DWZ_NAME;
 	if (!omitted.binary && !omitted.debug && edits.dwz_name)
-		omitted.debug = store_add(store, &path, &best->dwz, NULL);
+		omitted.debug = store_add(store, &path, &best->dwz, nullptr);
 	return omitted;
 }

@@ -76,7 +76,7 @@ bool file_adopt(struct open_file *file, int fd)
 {
 	file_close(file);
 	file->fd = MAX(fd, -1);
-	file->print = (struct fingerprint){ 0 };
+	file->print = (struct fingerprint){};
 	if (fd < 0 || fstat(fd, &file->status) || !S_ISREG(file->status.st_mode)) {
 		file_close(file);
 		return false;

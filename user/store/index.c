@@ -44,7 +44,7 @@ struct index *index_create(const char *directory, bool writable, struct store_st
 	struct index *index = NEW(struct index);
 
 	*index = (struct index){ .mutex = PTHREAD_MUTEX_INITIALIZER,
-				 .directory = directory ? must(strdup(directory)) : NULL,
+				 .directory = directory ? must(strdup(directory)) : nullptr,
 				 .writable = writable,
 				 .state = state,
 				 .fd = -1 };
@@ -93,7 +93,7 @@ static const struct slot *find_slot(const struct bucket *bucket, uint64_t key)
 		if (slot->key == key && (!key || slot->check == check_of(slot)))
 			return slot;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static size_t place_for(const struct bucket *bucket, uint64_t key)
@@ -105,7 +105,7 @@ static size_t place_for(const struct bucket *bucket, uint64_t key)
 
 static struct bucket read_bucket(struct index *index, uint64_t key)
 {
-	struct bucket bucket = { 0 };
+	struct bucket bucket = {};
 	int fd = index_fd(index);
 
 	if (fd >= 0) {
@@ -120,7 +120,7 @@ static bool get(struct index *index, uint64_t key, struct fingerprint *print)
 {
 	struct bucket bucket = read_bucket(index, key);
 	const struct slot *slot =
-		index->unwritten ? find_slot(&index->unwritten[key % BUCKETS], key) : NULL;
+		index->unwritten ? find_slot(&index->unwritten[key % BUCKETS], key) : nullptr;
 
 	slot = slot ?: find_slot(&bucket, key);
 	if (slot)
@@ -180,7 +180,7 @@ bool index_fingerprint(struct index *index, struct open_file *file, bool thoroug
 		return true;
 	if (!fingerprint_take(file->fd, file->status.st_size, thorough, &file->print) ||
 	    !file_is_untouched(file)) {
-		file->print = (struct fingerprint){ 0 };
+		file->print = (struct fingerprint){};
 		return false;
 	}
 	index_remember(index, file);

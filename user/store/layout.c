@@ -29,7 +29,7 @@ char *store_kallsyms(const char *directory, const struct build_id *id)
 	AUTO_FREE char *link = store_link_name(id);
 	AUTO_FREE char *path = format("%s/%s/kallsyms", directory, link);
 
-	return id->size && !access(path, F_OK) ? TAKE_PTR(path) : NULL;
+	return id->size && !access(path, F_OK) ? TAKE_PTR(path) : nullptr;
 }
 
 bool store_holds(const char *directory, const struct build_id *id)
@@ -52,7 +52,7 @@ int store_open_folders(int parent, const char *path, int flags)
 	AUTO_CLOSE int folder = openat(parent, *path == '/' ? "/" : ".", O_PATH | O_CLOEXEC);
 
 	for (char *state, *name = strtok_r(copy, "/", &state); name && folder >= 0;
-	     name = strtok_r(NULL, "/", &state)) {
+	     name = strtok_r(nullptr, "/", &state)) {
 		int failure = mkdirat(folder, name, 0700) && errno != EEXIST ? errno : 0;
 		int next = openat(folder, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
 
@@ -70,5 +70,5 @@ struct error *store_prepare(const char *directory, const struct user *owner)
 
 	if (folder < 0 || faccessat(folder, ".", W_OK, AT_EACCESS))
 		return error_errno(folder < 0 ? -folder : errno, "cannot write to %s", directory);
-	return NULL;
+	return nullptr;
 }

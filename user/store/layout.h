@@ -21,4 +21,4 @@ bool store_holds(const char *directory, const struct build_id *id);
 int store_open_folders(int parent, const char *path, int flags);
 
 /* Creates a store's folder, and fails if `owner` cannot write there. */
-MUST_CHECK struct error *store_prepare(const char *directory, const struct user *owner);
+[[nodiscard]] struct error *store_prepare(const char *directory, const struct user *owner);

@@ -37,7 +37,7 @@ static inline bool store_answers(struct store_state *state)
 
 /* Counts this thread as a user until the end of the block. */
 #define USING_STORE(state)                                                                         \
-	AUTO(store_leave) struct store_state *using_ __attribute__((unused)) = store_enter(state)
+	AUTO(store_leave) struct store_state *using_ [[maybe_unused]] = store_enter(state)
 
 static inline struct store_state *store_enter(struct store_state *state)
 {

@@ -142,7 +142,7 @@ static char *linked_folder(int root, const struct build_id *id)
 
 	if (readlinkat(root, link, target, sizeof(target) - 1) < 0 ||
 	    !text_starts_with(target, "../../") || !is_plain(target + 6))
-		return NULL;
+		return nullptr;
 	return must(strdup(target + 6));
 }
 
@@ -155,7 +155,7 @@ static int write_entry(const struct addition *addition)
 	if (root < 0)
 		return root;
 
-	char *linked = path->folder ? linked_folder(root, &path->id) : NULL;
+	char *linked = path->folder ? linked_folder(root, &path->id) : nullptr;
 	AUTO_FREE char *name = linked ?: folder_of(path, true);
 	AUTO_CLOSE int folder = store_open_folders(root, name, O_NOFOLLOW);
 

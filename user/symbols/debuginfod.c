@@ -42,7 +42,7 @@ int debuginfod_open(struct debuginfod **client, const struct build_id *id, bool 
 		return -1;
 	find = function(*client,
 			debug_file ? "debuginfod_find_debuginfo" : "debuginfod_find_executable");
-	return find((*client)->client, id->bytes, id->size, NULL);
+	return find((*client)->client, id->bytes, id->size, nullptr);
 }
 
 void debuginfod_close(struct debuginfod *client)

@@ -30,7 +30,7 @@ static struct cfi *open_cfi(struct file_rules *rules, const struct module *modul
 
 	cfi_close(rules->open[slot].cfi);
 	rules->open[slot].key = module->binary.cfi_key;
-	return rules->open[slot].cfi = copy < 0 ? NULL : cfi_open(copy);
+	return rules->open[slot].cfi = copy < 0 ? nullptr : cfi_open(copy);
 }
 
 const struct rule *file_rules_find(void *context, struct binary *binary, uint64_t offset)

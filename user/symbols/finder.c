@@ -35,7 +35,7 @@ static int open_regular(const char *path)
 
 static int open_stored(const char *store, const struct build_id *id, const char *name)
 {
-	AUTO_FREE char *link = id ? store_link_name(id) : NULL;
+	AUTO_FREE char *link = id ? store_link_name(id) : nullptr;
 	AUTO_FREE char *path = format("%s/%s/%s", store, link ?: ".", name);
 
 	return open_regular(path);
@@ -45,12 +45,12 @@ char *finder_read(const struct finder *finder, const struct build_id *id, const 
 {
 	for (size_t i = 0; i < finder->stores.count; i++) {
 		AUTO_CLOSE int fd = open_stored(finder->stores.values[i], id, name);
-		AUTO_BUFFER struct buffer text = { 0 };
+		AUTO_BUFFER struct buffer text = {};
 
 		if (fd >= 0 && !read_descriptor(fd, &text) && text.size)
 			return (char *)TAKE_PTR(text.data);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Older perfs pad an id with zeros. */
@@ -100,7 +100,7 @@ static void search_system(struct finder *finder, const char *path, struct symbol
 
 	request->pid = request->tid = getpid();
 	strcpy(request->path, path);
-	finder->index = finder->index ?: index_create(NULL, false, &finder->no_store);
+	finder->index = finder->index ?: index_create(nullptr, false, &finder->no_store);
 	if (index_fingerprint(finder->index, &files->binary, false))
 		free(find_debug_files(finder->index, request, files).path);
 }

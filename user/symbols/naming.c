@@ -94,7 +94,7 @@ static void read_kallsyms(struct naming *naming)
 	const struct module *kernel = naming->kernel;
 	struct build_id running = kernel_build_id();
 	const struct build_id *id = &kernel->binary.id;
-	char *text = id->size ? finder_read(naming->finder, id, "kallsyms") : NULL;
+	char *text = id->size ? finder_read(naming->finder, id, "kallsyms") : nullptr;
 
 	if (!text && (id->size ? id_equal(id, &running) : naming->finder->is_same_machine))
 		text = read_text("/proc/kallsyms");
@@ -149,20 +149,20 @@ static char *read_own_map(const char *name)
 {
 	AUTO_FREE char *path = format("/tmp/%s", name);
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	AUTO_BUFFER struct buffer text = { 0 };
+	AUTO_BUFFER struct buffer text = {};
 	struct stat status;
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
 	    (geteuid() && status.st_uid && status.st_uid != geteuid()) ||
 	    read_descriptor(fd, &text))
-		return NULL;
+		return nullptr;
 	return (char *)TAKE_PTR(text.data);
 }
 
 static void read_perf_map(const struct finder *finder, uint32_t pid, struct symbol_table *table)
 {
 	AUTO_FREE char *name = format("perf-%u.map", pid);
-	char *text = finder_read(finder, NULL, name);
+	char *text = finder_read(finder, nullptr, name);
 
 	if (!text && finder->is_same_machine)
 		text = read_own_map(name);
@@ -191,7 +191,7 @@ enum lack naming_find(struct naming *naming, const struct module *module,
 		      struct source_place *places, size_t count, void (*take)(void *context),
 		      void *context)
 {
-	AUTO(symbol_table_free) struct symbol_table table = { 0 };
+	AUTO(symbol_table_free) struct symbol_table table = {};
 	bool in_kernel = module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE;
 	bool is_named = in_kernel && name_in_kernel(naming, module, places, count);
 

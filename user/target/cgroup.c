@@ -13,7 +13,7 @@
 static char *find_hierarchy(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	char *found = NULL;
+	char *found = nullptr;
 
 	for (const struct mntent *entry; mounts && !found && (entry = getmntent(mounts));) {
 		if (!strcmp(entry->mnt_type, "cgroup2"))
@@ -30,7 +30,7 @@ static struct error *open_one(struct target *target, const char *hierarchy, cons
 
 	target->cgroup_fds[index] = -1;
 	if (!*name)
-		return NULL;
+		return nullptr;
 
 	char *path = target->cgroup_paths[index] =
 		text_starts_with(name, hierarchy)
@@ -38,7 +38,7 @@ static struct error *open_one(struct target *target, const char *hierarchy, cons
 			: format("%s/%s", hierarchy, name + (*name == '/'));
 
 	target->cgroup_fds[index] = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return target->cgroup_fds[index] < 0 ? error_errno(errno, "cannot open %s", path) : NULL;
+	return target->cgroup_fds[index] < 0 ? error_errno(errno, "cannot open %s", path) : nullptr;
 }
 
 struct error *cgroups_open(struct target *target, const char *names, size_t event_count)
@@ -59,19 +59,21 @@ struct error *cgroups_open(struct target *target, const char *names, size_t even
 	}
 	if (is_list && rest)
 		return error_new("there are more cgroups than events; give one -e for each");
-	return NULL;
+	return nullptr;
 }
 
 void cgroup_processes(const char *path, struct pids *processes)
 {
-	FTS *walk = fts_open((char *[]){ (char *)path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	FTS *walk =
+		fts_open((char *[]){ (char *)path, nullptr }, FTS_PHYSICAL | FTS_NOCHDIR, nullptr);
 
 	for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
-		AUTO_FREE char *list =
-			strcmp(entry->fts_name, "cgroup.procs") ? NULL : read_text(entry->fts_path);
+		AUTO_FREE char *list = strcmp(entry->fts_name, "cgroup.procs")
+					       ? nullptr
+					       : read_text(entry->fts_path);
 
 		for (char *rest = list; rest && *rest;)
-			pids_add(processes, (pid_t)strtol(strsep(&rest, "\n"), NULL, 10));
+			pids_add(processes, (pid_t)strtol(strsep(&rest, "\n"), nullptr, 10));
 	}
 	if (walk)
 		fts_close(walk);

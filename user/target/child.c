@@ -20,7 +20,7 @@
 static void restore_environment(char *const *arguments)
 {
 	const char *end = (const char *)getauxval(AT_EXECFN);
-	char *text = NULL;
+	char *text = nullptr;
 
 	for (; *arguments; arguments++)
 		text = *arguments + strlen(*arguments) + 1;
@@ -32,8 +32,7 @@ static void restore_environment(char *const *arguments)
 }
 
 /* If bidrec dies first, the socket closes and the command never runs. */
-static __attribute__((noreturn)) void wait_and_exec(int socket,
-						    const struct child_settings *settings)
+[[noreturn]] static void wait_and_exec(int socket, const struct child_settings *settings)
 {
 	char go;
 
@@ -66,7 +65,7 @@ struct error *child_start(struct child *child, const struct child_settings *sett
 	if (!pid)
 		wait_and_exec(socket, settings);
 	*child = (struct child){ pid, socket, settings->argv[0] };
-	return NULL;
+	return nullptr;
 }
 
 static bool reap(struct child *child, int flags)
@@ -88,7 +87,7 @@ struct error *child_release(struct child *child)
 
 	if (send(socket, "", 1, MSG_NOSIGNAL) != 1 ||
 	    read(socket, &failure, sizeof(failure)) != sizeof(failure))
-		return NULL;
+		return nullptr;
 	reap(child, 0);
 	return error_errno(failure, "cannot run %s", child->name);
 }

@@ -21,10 +21,10 @@ struct child_settings {
 	bool stdout_to_stderr;
 };
 
-MUST_CHECK struct error *child_start(struct child *child, const struct child_settings *settings);
+[[nodiscard]] struct error *child_start(struct child *child, const struct child_settings *settings);
 
 /* Lets it exec, and waits until it has. If it cannot, its status is 126 or 127. */
-MUST_CHECK struct error *child_release(struct child *child);
+[[nodiscard]] struct error *child_release(struct child *child);
 
 /* Whether it has ended. */
 bool child_check(struct child *child);

@@ -21,7 +21,7 @@ void let_go_of_inherited(void)
 	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
 	for (const struct dirent *entry; dir && null >= 0 && (entry = readdir(dir));) {
-		int fd = (int)strtol(entry->d_name, NULL, 10);
+		int fd = (int)strtol(entry->d_name, nullptr, 10);
 
 		if (*entry->d_name != '.' && fd != STDERR_FILENO && !fcntl(fd, F_GETFD))
 			dup3(null, fd, O_CLOEXEC);

@@ -11,6 +11,7 @@ static void restore_newlines(char *path)
 {
 	char *to = path;
 
+	/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it stops at the NUL */
 	for (const char *from = path; *from; to++) {
 		bool escaped = !strncmp(from, "\\012", 4);
 
@@ -26,7 +27,7 @@ bool proc_parse_mapping(char *line, struct mapping *mapping)
 	char access[4];
 	int path_at = 0;
 
-	*mapping = (struct mapping){ 0 };
+	*mapping = (struct mapping){};
 	*strchrnul(line, '\n') = '\0';
 	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4c %" SCNx64 " %x:%x %llu %n", &mapping->start,
 		   &mapping->end, access, &mapping->offset, &major, &minor, &mapping->file.inode,
@@ -58,7 +59,7 @@ int proc_mappings(pid_t pid, bool (*visit)(void *context, const struct mapping *
 {
 	AUTO_FREE char *path = format("/proc/%d/maps", pid);
 	AUTO_FCLOSE FILE *file = fopen(path, "re");
-	AUTO_FREE char *line = NULL;
+	AUTO_FREE char *line = nullptr;
 	struct mapping mapping;
 	size_t capacity = 0;
 	int result = -ESRCH;

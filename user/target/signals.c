@@ -19,22 +19,22 @@ struct error *signals_take_over(struct signal_state *before, int *fd)
 	sigaddset(&taken, SIGCHLD);
 	sigaddset(&taken, SIGUSR2);
 	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+	if (!sigaction(SIGHUP, nullptr, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&taken, SIGHUP);
 	sigprocmask(SIG_BLOCK, &taken, &before->mask);
 	sigaction(SIGCHLD, &usual, &before->child);
 	sigaction(SIGPIPE, &ignore, &before->pipe);
 	sigaction(SIGXFSZ, &ignore, &before->file_size);
 	*fd = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
-	return *fd < 0 ? error_errno(errno, "cannot create a signalfd") : NULL;
+	return *fd < 0 ? error_errno(errno, "cannot create a signalfd") : nullptr;
 }
 
 void signals_restore(const struct signal_state *before)
 {
-	sigaction(SIGCHLD, &before->child, NULL);
-	sigaction(SIGPIPE, &before->pipe, NULL);
-	sigaction(SIGXFSZ, &before->file_size, NULL);
-	sigprocmask(SIG_SETMASK, &before->mask, NULL);
+	sigaction(SIGCHLD, &before->child, nullptr);
+	sigaction(SIGPIPE, &before->pipe, nullptr);
+	sigaction(SIGXFSZ, &before->file_size, nullptr);
+	sigprocmask(SIG_SETMASK, &before->mask, nullptr);
 }
 
 struct signal signals_next(int fd)
@@ -42,7 +42,7 @@ struct signal signals_next(int fd)
 	struct signalfd_siginfo info;
 
 	if (read(fd, &info, sizeof(info)) != sizeof(info))
-		return (struct signal){ 0 };
+		return (struct signal){};
 	return (struct signal){ (int)info.ssi_signo, info.ssi_code == SI_KERNEL };
 }
 
@@ -75,5 +75,5 @@ sigset_t signals_expose(bool condition)
 
 void signals_shield(const sigset_t *before)
 {
-	pthread_sigmask(SIG_SETMASK, before, NULL);
+	pthread_sigmask(SIG_SETMASK, before, nullptr);
 }

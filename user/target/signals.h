@@ -12,7 +12,7 @@ struct signal_state {
 };
 
 /* Blocks the signals that end a recording, SIGCHLD and SIGUSR2. Returns a signalfd for them. */
-MUST_CHECK struct error *signals_take_over(struct signal_state *before, int *fd);
+[[nodiscard]] struct error *signals_take_over(struct signal_state *before, int *fd);
 void signals_restore(const struct signal_state *before);
 
 struct signal {
@@ -37,7 +37,7 @@ bool last_wait_goes_on(struct last_wait *last_wait);
 
 /* Until the end of the block, the signals that end a recording end the process. */
 #define MORTAL_IF(condition)                                                                       \
-	AUTO(signals_shield) sigset_t exposed_ __attribute__((unused)) = signals_expose(condition)
+	AUTO(signals_shield) sigset_t exposed_ [[maybe_unused]] = signals_expose(condition)
 sigset_t signals_expose(bool condition);
 void signals_shield(const sigset_t *before);
 

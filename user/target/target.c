@@ -24,12 +24,12 @@ static struct error *add_task(struct target *target, pid_t tid, bool whole_proce
 	pids_add(&target->processes, (pid_t)pid);
 	if (!whole_process)
 		pids_add(&target->threads, tid);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_user(struct target *target, const char *name)
 {
-	AUTO_PIDS struct pids all = { 0 };
+	AUTO_PIDS struct pids all = {};
 	struct user *user;
 
 	TRY(error_prefix(user_create(name, &user), "-u"));
@@ -40,7 +40,7 @@ static struct error *add_user(struct target *target, const char *name)
 			pids_add(&target->processes, all.values[i]);
 	}
 	user_destroy(user);
-	return target->processes.count ? NULL : error_new("the user %s has no processes", name);
+	return target->processes.count ? nullptr : error_new("the user %s has no processes", name);
 }
 
 static struct error *choose_kind(struct target *target, const struct target_settings *chosen,
@@ -63,7 +63,7 @@ static struct error *choose_kind(struct target *target, const struct target_sett
 		target->kind = chosen->all_cpus || chosen->cpus ? TARGET_CPUS : TARGET_COMMAND;
 	target->follows_children = target->kind >= TARGET_CGROUPS ||
 				   (!chosen->no_inherit && target->kind != TARGET_THREADS);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *choose_cpus(struct target *target, const char *list)
@@ -77,14 +77,14 @@ static struct error *choose_cpus(struct target *target, const char *list)
 		TRY(cpus_read(online, &target->online));
 	if (!list) {
 		target->sampled = target->online;
-		return NULL;
+		return nullptr;
 	}
 	TRY(error_prefix(cpus_parse(list, &target->sampled), "-C"));
 	FOR_EACH_CPU(cpu, &target->sampled) {
 		if (!cpus_has(&target->online, cpu))
 			return error_new("-C: CPU %d is not online; see lscpu", cpu);
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *target_open(struct target *target, const struct target_settings *chosen,
@@ -95,7 +95,7 @@ struct error *target_open(struct target *target, const struct target_settings *c
 	if (target->kind == TARGET_COMMAND) {
 		pids_add(&target->processes, command);
 		pids_add(&target->threads, command);
-		return NULL;
+		return nullptr;
 	}
 	TRY(proc_check());
 	for (size_t i = 0; i < chosen->processes.count; i++)
@@ -133,12 +133,12 @@ static bool may_record(pid_t pid)
 {
 	AUTO_FREE char *link = format("/proc/%d/exe", pid);
 
-	return readlink(link, (char[1]){ 0 }, 1) >= 0 || errno != EACCES;
+	return readlink(link, (char[1]){}, 1) >= 0 || errno != EACCES;
 }
 
 bool target_find_descendants(struct target *target)
 {
-	AUTO_PIDS struct pids family = { 0 };
+	AUTO_PIDS struct pids family = {};
 	size_t known = target->processes.count;
 
 	for (size_t i = 0; i < target->watch_count && target->takes_descendants; i++)
@@ -210,7 +210,7 @@ struct error *target_check(const struct target *target)
 			return error_new("the process or thread %d has ended",
 					 target->watches[i].tid);
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool target_has_ended(struct target *target)

@@ -43,8 +43,8 @@ struct target {
 };
 
 /* `command` is the pid of the held command, or 0. */
-MUST_CHECK struct error *target_open(struct target *target, const struct target_settings *chosen,
-				     size_t event_count, pid_t command);
+[[nodiscard]] struct error *target_open(struct target *target, const struct target_settings *chosen,
+					size_t event_count, pid_t command);
 void target_close(struct target *target);
 
 /* Adds the running descendants of the processes of -p. Returns whether any were new. */
@@ -63,7 +63,7 @@ void target_list_threads(const struct target *target, struct pids *threads);
 void target_list_processes(const struct target *target, struct pids *processes);
 
 /* Fails if a chosen process has ended, because its pid may be another's by now. */
-MUST_CHECK struct error *target_check(const struct target *target);
+[[nodiscard]] struct error *target_check(const struct target *target);
 
 /* Whether all the chosen processes and threads have ended. */
 bool target_has_ended(struct target *target);

@@ -51,7 +51,7 @@ static struct origin neighbour(const struct resync *resync, size_t index, int di
 	const struct mapping *mapping = &resync->window[index % WINDOW].mapping;
 
 	if (!resync->tracker->resolver || !may_be_moved_text(mapping))
-		return (struct origin){ 0 };
+		return (struct origin){};
 	for (int step = 0; step < NEIGHBOURHOOD && (index += direction) < resync->count; step++) {
 		const struct task_event *event = &resync->window[index % WINDOW];
 		const struct mapping *other = &event->mapping;
@@ -63,7 +63,7 @@ static struct origin neighbour(const struct resync *resync, size_t index, int di
 							     true),
 						{ other->start, other->end, other->offset } };
 	}
-	return (struct origin){ 0 };
+	return (struct origin){};
 }
 
 static bool covers(const struct mapping *known, const struct mapping *seen)
@@ -195,7 +195,7 @@ int resync_process(struct tracker *tracker, uint32_t pid, uint64_t since)
 		.since = since,
 		.now = clock_now(),
 		.known_at = MIN(process ? process->known_at : NEVER, since + 1),
-		.program = process && process->is_distrusted ? program_of(pid) : NULL,
+		.program = process && process->is_distrusted ? program_of(pid) : nullptr,
 	};
 	int result = snapshot_process((pid_t)pid, resync.now, &(struct task_sink){ take, &resync });
 

@@ -59,7 +59,7 @@ static void write_marked(struct tracker *tracker, struct task_event event,
 			 const struct binary *binary)
 {
 	bool needs_mark = !event.mapping.not_elf && !text_ends_with(binary->path, DELETED_SUFFIX);
-	AUTO_FREE char *marked = needs_mark ? format("%s" DELETED_SUFFIX, binary->path) : NULL;
+	AUTO_FREE char *marked = needs_mark ? format("%s" DELETED_SUFFIX, binary->path) : nullptr;
 
 	event.mapping.path = marked ?: binary->path;
 	write_event(tracker, &event);
@@ -79,7 +79,7 @@ static bool write_mapping(struct tracker *tracker, struct task_event event,
 		event.mapping.offset -= binary->base;
 	}
 	if (!has_ids)
-		event.mapping.id = (struct build_id){ 0 };
+		event.mapping.id = (struct build_id){};
 	if (binary && has_ids && binary->path_misleads)
 		write_marked(tracker, event, binary);
 	else
@@ -123,7 +123,7 @@ void tracker_add_mapping(struct tracker *tracker, const struct task_event *event
 	const struct mapping *mapping = &event->mapping;
 	struct binary *binary = tracker->resolver ? resolver_get(tracker->resolver, event,
 								 mapping->prot & PROT_EXEC)
-						  : NULL;
+						  : nullptr;
 	bool may_be_copy = origins[0].binary || origins[1].binary;
 
 	processes_insert(&tracker->processes, processes_get(&tracker->processes, event->pid),
@@ -156,7 +156,7 @@ static struct origin find_origin(const struct tracker *tracker, const struct tas
 	const struct region *under;
 
 	if (!process || mapping->id.size || !(mapping->prot & PROT_EXEC) || *mapping->path == '[')
-		return (struct origin){ 0 };
+		return (struct origin){};
 	for (uint64_t at = mapping->start;
 	     (under = address_space_find(&process->space, at, mapping->end));
 	     at = under->mapping.end) {
@@ -171,7 +171,7 @@ static struct origin find_origin(const struct tracker *tracker, const struct tas
 			return (struct origin){ binary_ref(under->origin.binary),
 						under->origin.loaded };
 	}
-	return (struct origin){ 0 };
+	return (struct origin){};
 }
 
 void tracker_take(void *context, const struct task_event *event)
@@ -214,9 +214,9 @@ static struct region *region_of(struct tracker *tracker, const struct waiting *w
 
 	struct region *region =
 		*process ? address_space_find(&(*process)->space, mapping->start, mapping->end)
-			 : NULL;
+			 : nullptr;
 
-	return region && region->time == waiting->stamp ? region : NULL;
+	return region && region->time == waiting->stamp ? region : nullptr;
 }
 
 static void attribute(struct tracker *tracker, const struct waiting *waiting, struct binary *binary)

@@ -104,7 +104,7 @@ static bool operate(struct frame *frame, const struct dwarf_step *op, uint64_t c
 static bool evaluate(struct frame *frame, const struct rule *rule,
 		     const struct rule_location *location, uint64_t cfa, uint64_t *value)
 {
-	uint64_t operands[MAX_OPERANDS + 3] = { 0 }, *empty = operands + 1, *top = empty;
+	uint64_t operands[MAX_OPERANDS + 3] = {}, *empty = operands + 1, *top = empty;
 
 	if (location->base + location->count > rule->item_count)
 		return false;

@@ -64,7 +64,7 @@ static inline const struct rule *rule_cache_find(const struct rule_cache *cache,
 		if (!rows[ROWS_IN_A_LINE - 1])
 			break;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /*

@@ -8,7 +8,7 @@
 
 struct rule_client;
 
-MUST_CHECK struct error *rule_client_create(struct rule_client **client);
+[[nodiscard]] struct error *rule_client_create(struct rule_client **client);
 
 /* Ends the server, and returns the most memory that it had. */
 uint64_t rule_client_destroy(struct rule_client *client);

@@ -70,7 +70,7 @@ static void load(struct server *server, uint64_t key, int fd)
 	struct loaded *binary = NEW(struct loaded);
 
 	*binary = (struct loaded){ .key = key,
-				   .cfi = fd < 0 ? NULL : cfi_open(fd),
+				   .cfi = fd < 0 ? nullptr : cfi_open(fd),
 				   .size = size,
 				   .time_left = TIME_FOR_A_BINARY };
 	server->bytes += size;
@@ -144,7 +144,7 @@ void rule_server_run(int socket, struct rule_server_state *state)
 	const struct itimerval limit = { .it_value.tv_sec = SECONDS_FOR_A_MESSAGE };
 	static struct rule_query queries[MAX_RULE_QUERIES];
 	static struct server server;
-	struct buffer out = { 0 };
+	struct buffer out = {};
 	struct rusage usage;
 	ssize_t size;
 	int fd;
@@ -152,7 +152,7 @@ void rule_server_run(int socket, struct rule_server_state *state)
 	server.state = state;
 	sandbox_enter(MEMORY_LIMIT);
 	while ((size = receive_message(socket, queries, sizeof(queries), 0, &fd)) > 0) {
-		setitimer(ITIMER_PROF, &limit, NULL);
+		setitimer(ITIMER_PROF, &limit, nullptr);
 		if (size == sizeof(queries->key)) {
 			load(&server, queries->key, fd);
 		} else {

@@ -37,4 +37,4 @@ struct rule_server_state {
 };
 
 /* Serves a SOCK_SEQPACKET socket until it is shut down. */
-void rule_server_run(int socket, struct rule_server_state *state) __attribute__((noreturn));
+[[noreturn]] void rule_server_run(int socket, struct rule_server_state *state);

@@ -32,7 +32,7 @@ struct walk {
 
 static const struct rule no_rule = { RULE_NONE };
 
-uint64_t unwind_code_mask(uint16_t kernel_machine, bool host __attribute__((unused)))
+uint64_t unwind_code_mask(uint16_t kernel_machine, bool host [[maybe_unused]])
 {
 #ifdef __aarch64__
 	/* xpaclri, which does nothing on a CPU that signs nothing. */
@@ -255,7 +255,7 @@ static struct words_view kernels_walk_from(struct walk *walk, uint64_t fp)
 		if (!frame_read(&walk->frame, link, &link))
 			break;
 	}
-	return (struct words_view){ 0 };
+	return (struct words_view){};
 }
 
 /* That walk reaches past the dump, and onto other stacks. It holds while frames are linked. */
@@ -337,7 +337,7 @@ static void walk_stack(struct walk *walk, const struct machine *machine, struct 
 	uint64_t pc;
 
 	trace->count = walk->sure_count = 0;
-	trace->region = walk->region = NULL;
+	trace->region = walk->region = nullptr;
 	trace->ending = STACK_NO_USER_PART;
 	if (!frame_init(frame, machine, walk->body, use) || !frame_get(frame, machine->pc, &pc))
 		return;
@@ -365,7 +365,7 @@ void unwind(const struct unwinder *unwinder, const struct sample_body *body,
 	struct walk walk;
 
 	trace->count = 0;
-	trace->region = NULL;
+	trace->region = nullptr;
 	trace->ending = body->abi ? STACK_NO_RULES : STACK_NO_USER_PART;
 	if (!body->abi || !machine)
 		return;
