@@ -36,8 +36,10 @@ def test_umount(namespace):
 @pytest.mark.root
 @pytest.mark.host
 def test_umount_in_an_ordinary_users_namespace(public, ordinary_rights):
+    """Without BPF, only a program that lasts is sure to be seen in time."""
     large_programs()
-    as_nobody(*recorder("unshare", "-rm", "sh", "-ec", UNMOUNTING, program="./bidrec"))
+    script = UNMOUNTING + "; mount -t tmpfs none mnt; cp app1 mnt/app; mnt/app 500; umount mnt"
+    as_nobody(*recorder("unshare", "-rm", "sh", "-ec", script, program="./bidrec"))
     assert "hot_spin" in as_nobody("perf", "report", "--stdio", "-i", "perf.data").stdout
 
 
