@@ -4,7 +4,8 @@
  *
  * The kernel caches its search for a CO-RE type in one of 31 slots, by name, and two types in one
  * slot cost each start two searches of all its BTF. So some types are reached through another that
- * holds them, and the set with typed loads leaves to untyped.bpf.c what only old kernels need.
+ * holds them, the set with typed loads leaves to untyped.bpf.c what only old kernels need, and the
+ * types that still collide are left to start.bpf.c, which the hooks do not wait for.
  */
 #pragma once
 
@@ -133,30 +134,6 @@ static __always_inline __u64 inode_ctime(struct inode *inode)
 static __always_inline struct mount *mount_of(__u64 vfsmount)
 {
 	return KERNEL(struct mount, vfsmount - bpf_core_field_offset(struct mount, mnt));
-}
-
-/*
- * The path that the process opened. Since def3ae83da02 ("fs: store real path instead of fake path
- * in backing file f_path"), a file of an overlay has the layer's path in f_path. The flag that
- * marks such a file has moved, so it is known here by its place: a real name on an internal mount.
- */
-static __always_inline struct dentry *file_user_path(struct file *file, __u64 *vfsmount)
-{
-	struct dentry *dentry = READ(file, f_path.dentry);
-
-	*vfsmount = (__u64)READ(file, f_path.mnt);
-	/* The verifier refuses a cast to a type that the kernel lacks, unless it is never reached.
-	 */
-	if (!bpf_core_field_exists(struct backing_file, user_path))
-		return dentry;
-
-	struct backing_file *backing = KERNEL(struct backing_file, file);
-	struct mount *mount = mount_of(*vfsmount);
-
-	if ((long)READ(mount, mnt_ns) != MNT_NS_INTERNAL || READ(dentry, d_parent) == dentry)
-		return dentry;
-	*vfsmount = (__u64)READ(backing, user_path.mnt);
-	return READ(backing, user_path.dentry);
 }
 
 /*

@@ -17,8 +17,7 @@ static __always_inline bool read_cached(__u64 pages, __u64 offset, void *to, __u
 		return false;
 
 	__u64 found = find_folio(pages, index);
-	struct folio *folio = KERNEL(struct folio, found);
-	__u64 first = READ(folio, index), flags = read_word(found);
+	__u64 first = read_word(found + state.kernel.index_at), flags = read_word(found);
 	__u64 from = state.kernel.page_base +
 		     folio_position(found, state.kernel.page_size, settings.page_shift) + offset -
 		     (first << settings.page_shift);
@@ -27,5 +26,6 @@ static __always_inline bool read_cached(__u64 pages, __u64 offset, void *to, __u
 	    bpf_probe_read_kernel(to, size, (void *)from))
 		return false;
 	/* No reference holds the folio, so the read counts only if it is still in its place. */
-	return (__u64)READ(folio, mapping) == pages && READ(folio, index) == first;
+	return read_word(found + state.kernel.mapping_at) == pages &&
+	       read_word(found + state.kernel.index_at) == first;
 }

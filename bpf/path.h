@@ -2,7 +2,7 @@
 /* A file's path as its process sees it. bpf_d_path is not allowed in these hooks. */
 #pragma once
 
-#include "kernel.h"
+#include "target.h"
 
 struct path_walk {
 	__u64 dentry, mount, root_dentry, root_mount; /* the mounts are struct vfsmount */
@@ -54,17 +54,42 @@ static long walk_once(__u32 index, struct path_walk **walk)
 	return loop_while(take_path_step(*walk));
 }
 
+/* A struct path is a mount and a dentry. */
+static __always_inline __u64 read_path(__u64 path, __u64 *vfsmount)
+{
+	*vfsmount = read_word(path);
+	return read_word(path + sizeof(__u64));
+}
+
+/*
+ * The path that the process opened. Since def3ae83da02 ("fs: store real path instead of fake path
+ * in backing file f_path"), a file of an overlay has the layer's path in f_path. The flag that
+ * marks such a file has moved, so it is known here by its place: a real name on an internal mount.
+ */
+static __always_inline __u64 file_user_path(struct file *file, __u64 *vfsmount)
+{
+	struct dentry *dentry = READ(file, f_path.dentry);
+
+	*vfsmount = (__u64)READ(file, f_path.mnt);
+
+	struct mount *mount = mount_of(*vfsmount);
+
+	if (!state.kernel.user_path_at || (long)READ(mount, mnt_ns) != MNT_NS_INTERNAL ||
+	    READ(dentry, d_parent) == dentry)
+		return (__u64)dentry;
+	return read_path(address_of(file) + state.kernel.user_path_at, vfsmount);
+}
+
 /* Adds the path at `walk->end`, and sets the flags that describe it. */
 static __always_inline void add_path(struct path_walk *walk, struct file *file)
 {
-	struct fs_struct *fs = bpf_get_current_task_btf()->fs;
-	struct dentry *dentry = file_user_path(file, &walk->mount);
+	__u64 fs = address_of(bpf_get_current_task_btf()->fs);
+	struct dentry *dentry = KERNEL(struct dentry, file_user_path(file, &walk->mount));
 	__u32 *flags = &walk->record.elf.mapping.head.flags;
 	__u64 start = walk->end;
 
 	walk->dentry = (__u64)dentry;
-	walk->root_dentry = (__u64)fs->root.dentry;
-	walk->root_mount = (__u64)fs->root.mnt;
+	walk->root_dentry = read_path(fs + state.kernel.root_at, &walk->root_mount);
 	walk->limit = start + RING_PATH_MAX;
 	walk->finished = false;
 	/* A memfd and its like were never linked, and the kernel calls them deleted too. */

@@ -8,14 +8,13 @@
 
 #define GIGABYTE (1ULL << 30)
 #define MAX_GIGABYTES 65536
-#define PAGE_STRUCT_SIZE bpf_core_field_size(struct folio, page)
 
 struct page_search {
 	__u64 position, contents[2]; /* of the probe */
 	__u64 near;		     /* where the search starts */
 	__u64 mm, pgd;
 	__u64 base;
-	__u32 page_shift, found;
+	__u32 page_shift, page_size, found;
 };
 
 /* 0, -1, 1, -2, 2... */
@@ -37,7 +36,7 @@ static __always_inline bool try_base(struct page_search *search, __u64 base)
 
 static __always_inline __u64 pages_of_a_gigabyte(const struct page_search *search)
 {
-	return (GIGABYTE >> search->page_shift) * PAGE_STRUCT_SIZE;
+	return (GIGABYTE >> search->page_shift) * search->page_size;
 }
 
 /*
@@ -55,7 +54,7 @@ __attribute__((unused)) static long try_page_table(__u32 attempt, struct page_se
 	for (int i = 0; i < 8; i++)
 		found |= ~((words[i] ^ search->mm) | -(words[i] ^ search->mm)) >> 63;
 	return loop_while(!found ||
-			  !try_base(search, search->pgd - folio_position(page, PAGE_STRUCT_SIZE,
+			  !try_base(search, search->pgd - folio_position(page, search->page_size,
 									 search->page_shift)));
 }
 
@@ -69,16 +68,17 @@ static __always_inline void find_page_base(struct ring_probe *probe, __u64 folio
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
 	struct mm_struct *mm = BPF_CORE_READ(task, mm);
-	struct page_search search = { .position = folio_position(folio, PAGE_STRUCT_SIZE,
+	struct page_search search = { .position = folio_position(folio, probe->kernel.page_size,
 								 probe->page_shift),
 				      .page_shift = probe->page_shift,
+				      .page_size = probe->kernel.page_size,
 				      .contents = { probe->contents[0], probe->contents[1] },
 				      .mm = (__u64)mm };
 
 	bpf_core_read(&search.pgd, sizeof(search.pgd), &mm->pgd);
 #ifdef __TARGET_ARCH_x86_64
 	search.near = folio - folio % pages_of_a_gigabyte(&search) +
-		      (search.pgd % GIGABYTE >> search.page_shift) * PAGE_STRUCT_SIZE;
+		      (search.pgd % GIGABYTE >> search.page_shift) * search.page_size;
 	bpf_loop(2 * MAX_GIGABYTES, try_page_table, &search, 0);
 #endif
 	search.near = search.pgd / GIGABYTE * GIGABYTE - search.position / GIGABYTE * GIGABYTE;
@@ -88,10 +88,24 @@ static __always_inline void find_page_base(struct ring_probe *probe, __u64 folio
 	probe->kernel.reads_files = search.found;
 }
 
+/* This comes first, so that mm_struct is the type that stays in the slot that it shares. */
+static __always_inline void measure_types(struct kernel_facts *facts)
+{
+	facts->page_size = bpf_core_field_size(struct folio, page);
+	facts->mapping_at = bpf_core_field_offset(struct folio, mapping);
+	facts->index_at = bpf_core_field_offset(struct folio, index);
+	facts->uptodate_bit = bpf_core_enum_value(enum pageflags, PG_uptodate);
+	facts->root_at = bpf_core_field_offset(struct fs_struct, root);
+	if (bpf_core_field_exists(struct backing_file, user_path))
+		facts->user_path_at = bpf_core_field_offset(struct backing_file, user_path);
+}
+
 /* Fails if this kernel's VMA tree is not as find_vma() expects. */
 SEC("syscall")
 int start(struct ring_probe *probe)
 {
+	measure_types(&probe->kernel);
+
 	__u64 task = bpf_get_current_task(), address = probe->address;
 	struct pid *pid = BPF_CORE_READ((struct task_struct *)task, thread_pid);
 	struct vm_area_struct *vma = (void *)find_vma(address);
@@ -105,8 +119,6 @@ int start(struct ring_probe *probe)
 	probe->kernel.pid_level = level;
 	probe->kernel.pid_namespace =
 		(__u64)BPF_CORE_READ((struct upid *)((void *)pid + upid_at), ns);
-	probe->kernel.page_size = PAGE_STRUCT_SIZE;
-	probe->kernel.uptodate_bit = bpf_core_enum_value(enum pageflags, PG_uptodate);
 	probe->lock_hook_is_costly = lock_tracepoints_have_path();
 	if (folio)
 		find_page_base(probe, folio);

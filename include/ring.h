@@ -103,6 +103,9 @@ struct kernel_facts {
 	__u32 page_size;	     /* of a struct page */
 	__u32 pid_level_at, upid_at; /* in a struct pid: its level, and its entry for that one */
 	__u32 uptodate_bit;
+	__u32 mapping_at, index_at; /* in a struct folio */
+	__u32 root_at;		    /* in a struct fs_struct */
+	__u32 user_path_at;	    /* in a struct backing_file, or 0 */
 };
 
 struct ring_state {
@@ -129,4 +132,4 @@ _Static_assert(sizeof(struct ring_mapping) == 88, "no padding");
 _Static_assert(sizeof(struct ring_elf_mapping) == 112, "no padding");
 _Static_assert(sizeof(struct ring_task) == 40, "no padding");
 _Static_assert(sizeof(struct ring_settings) == 16, "no padding");
-_Static_assert(sizeof(struct ring_state) == 72, "no padding");
+_Static_assert(sizeof(struct ring_state) == 88, "no padding");
