@@ -25,15 +25,15 @@ static __always_inline bool maple_is(__u64 node, __u64 type)
 __noinline __u64 maple_child(__u64 node, __u64 address)
 {
 	bool has_gaps = maple_is(node, MAPLE_WITH_GAPS);
-	struct maple_range_64 *range = KERNEL(struct maple_range_64, node & ~MAPLE_NODE_MASK);
+	__u64 start =
+		(node & ~MAPLE_NODE_MASK) + bpf_core_field_offset(struct maple_range_64, pivot);
 	__u64 count = has_gaps ? 9 : 15, slot = 0, pivots[15];
 
 	/* Both kinds of node have the pivots first and the slots directly after them. */
-	bpf_core_read(pivots, sizeof(pivots), &range->pivot);
+	bpf_probe_read_kernel(pivots, sizeof(pivots), (void *)start);
 	while (slot < count && pivots[slot] < address)
 		slot++;
-	return read_word((node & ~MAPLE_NODE_MASK) +
-			 bpf_core_field_offset(struct maple_range_64, pivot) + 8 * (count + slot));
+	return read_word(start + 8 * (count + slot));
 }
 
 /* The address of the VMA that holds `address`, or 0. */

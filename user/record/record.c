@@ -61,6 +61,8 @@ static void remove_litter(struct recording *recording)
 static struct error *finish(struct recording *recording)
 {
 	writer_finish(recording->writer);
+	sampler_destroy(TAKE_PTR(recording->sampler));
+	source_destroy(TAKE_PTR(recording->source));
 	child_end(&recording->child, recording->ending_signal, recording->signal_fd);
 	tracker_free(&recording->tracker);
 

@@ -118,9 +118,8 @@ static bool needs_data_mappings(const struct record_settings *settings)
 	       settings->sampling.fields & PERF_SAMPLE_ADDR;
 }
 
-static void *start_source(void *context)
+static struct error *start_source(struct recording *recording)
 {
-	struct recording *recording = context;
 	const struct record_settings *settings = recording->settings;
 	struct source_settings source = { settings->source, recording->resolver,
 					  needs_data_mappings(settings),
@@ -148,14 +147,20 @@ static void prepare_waits(struct recording *recording)
 			      settings->exact_waits, &settings->events);
 }
 
+static void *start_unfiltered_sampler(void *recording)
+{
+	return start_sampler(recording, -1);
+}
+
 /*
  * Loading BPF takes the CPU, and the machine's first per-task event waits for an RCU grace period,
- * so the two go side by side; unless the events may need BPF's filter.
+ * so the two go side by side; unless the events may need BPF's filter. Loading takes longest, so it
+ * keeps this thread's CPU.
  */
 static struct error *open_events(struct recording *recording)
 {
-	pthread_t loader;
-	void *source_error;
+	pthread_t opener;
+	void *sampler_error;
 
 	ring_sizes_fit_dumps(&recording->rings, &recording->settings->events);
 	if (recording->target.kind == TARGET_PROCESSES || recording->settings->sampling.off_cpu) {
@@ -163,12 +168,12 @@ static struct error *open_events(struct recording *recording)
 		prepare_waits(recording);
 		return start_sampler(recording, source_filter_fd(recording->source));
 	}
-	TRY(thread_start(&loader, start_source, recording));
+	TRY(thread_start(&opener, start_unfiltered_sampler, recording));
 
-	struct error *error = start_sampler(recording, -1);
+	struct error *error = start_source(recording);
 
-	pthread_join(loader, &source_error);
-	return error_first(error, source_error);
+	pthread_join(opener, &sampler_error);
+	return error_first(sampler_error, error);
 }
 
 /* Closes what has rings, if they can be smaller. */
