@@ -52,10 +52,16 @@ static __always_inline __u64 read_word(__u64 address)
 	return word;
 }
 
-/* Hides a pointer's type from the verifier, so that it can be a global function's argument. */
+/*
+ * Hides a pointer's type from the verifier, so that it can be a global function's argument. The
+ * instruction does nothing on these little-endian machines, but its result is a number.
+ */
 static __always_inline __u64 address_of(const void *pointer)
 {
-	return read_word((__u64)&pointer);
+	__u64 address = (__u64)pointer;
+
+	asm("%0 = le64 %0" : "+r"(address));
+	return address;
 }
 
 /*
