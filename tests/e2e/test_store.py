@@ -29,6 +29,19 @@ def test_what_is_there_is_left_alone():
     assert entry(SPIN).stat().st_ino == before.st_ino
 
 
+@pytest.mark.host
+@pytest.mark.parametrize("name", ["spin", "noid"])
+def test_a_warm_store_costs_no_copy(name, source):
+    """A shell's count of bytes includes those of the programs that it has waited for."""
+    size = 20 << 20
+    elves.save((WORKLOADS / name).read_bytes() + bytes(size), "large")
+    record("./large")
+    counts = run("sh", "-c", '"$@"; cat /proc/$$/io', "-", *recorder("./large")).stdout
+    assert int(counts.split("wchar:")[1].split()[0]) < size / 2
+    os.remove("large")
+    assert hottest() == f"hot_{name}"
+
+
 def test_a_process_that_was_never_sampled_is_left_out():
     record("-F", "2", "sh", "-c", f"{WORKLOADS}/alpha 0; {SPIN} 1200")
     assert entry(SPIN).exists() and not entry(WORKLOADS / "alpha").exists()

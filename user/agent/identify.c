@@ -91,14 +91,14 @@ static enum clash find_clash(const struct stores *stores, const struct build_id 
 
 /* Readers find nothing by a derived id but the store's copy. Returns whether there is one. */
 static bool derive(const struct stores *stores, const struct request *request,
-		   const struct open_file *file, struct reply *reply)
+		   struct open_file *file, struct reply *reply)
 {
 	AUTO_SYMBOL_FILES struct symbol_files files = NO_SYMBOL_FILES;
 	bool is_stored = false;
 
-	file_share(&files.binary, file);
-	if (!index_fingerprint(stores->index, &files.binary, true))
+	if (!index_fingerprint(stores->index, file, true))
 		return false;
+	file_share(&files.binary, file);
 	/* Stripped builds that nothing tells apart may still have different debug files. */
 	if (!files.binary.print.parts[PART_SYMBOLS] && !files.binary.print.parts[PART_LINK])
 		free(find_debug_files(stores->index, request, &files).path);
