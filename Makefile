@@ -29,7 +29,7 @@ IS_CLANG := $(findstring clang,$(shell $(CC) --version))
 ZEROED_PADDING := $(if $(IS_CLANG),,-fzero-init-padding-bits=all)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) $(ZEROED_PADDING) -pthread -fstack-protector-strong \
 	$(CPPFLAGS) $(CFLAGS)
-LINK = $(COMPILE) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
+LINK = $(COMPILE) -Wl,--build-id $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS)
 LIBS := -ldw -lelf -ljson-c -lprotobuf-c -liberty $(if $(filter 1,$(ZSTD) $(STATIC)),-lzstd) $(if $(filter 1,$(STATIC)),-lbz2) -llzma -lz -lm
 
 SOURCES := $(filter-out user/perfdata/compress$(if $(filter 1,$(ZSTD)),_none).c,$(wildcard user/*/*.c))

@@ -71,9 +71,12 @@ static long sketch_once(__u32 index, struct scan_loop *loop)
 	return 0;
 }
 
-static __always_inline __u32 sketch_blocks(struct elf_scan *scan, __u64 pages, __u64 first,
-					   __u64 count)
+/* Global, so that the verifier walks it once for the head and the tail. */
+__noinline __u32 sketch_blocks(struct elf_scan *scan, __u64 pages, __u64 first, __u64 count)
 {
+	if (!scan)
+		return 0;
+
 	struct scan_loop loop = { scan, pages };
 
 	scan->want_offset = first * SKETCH_BLOCK;

@@ -147,6 +147,8 @@ struct error *writer_create(const struct writer_settings *settings, struct write
 	writer->header_fd = -1;
 	writer->stream_count = settings->sample_streams + 1;
 	writer->streams = NEW_ARRAY(struct stream, writer->stream_count);
+	if (settings->features)
+		writer->features = TAKE(*settings->features, (struct features){});
 	features_describe(&writer->features, settings->events, settings->argv);
 	add_notes(writer);
 	tracefs_describe(settings->events, &writer->features.sections[FEATURE_TRACING_DATA]);

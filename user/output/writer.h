@@ -28,6 +28,7 @@ struct writer_settings {
 	const struct codec *codec; /* of the events */
 	const char *bundle;	   /* its path from the output's folder, or NULL */
 	bool binaries_stored;	   /* readers will find binaries by id, whatever their names */
+	struct features *features; /* those that are known already, which it takes over; or NULL */
 };
 
 struct writer_totals {

@@ -114,6 +114,8 @@ static void describe_pmu(struct features *features)
 
 void features_describe_cpus(struct features *features)
 {
+	if (features->present[FEATURE_CPUID])
+		return;
 	describe_kind(features);
 	describe_topology(features);
 	describe_pmu(features);

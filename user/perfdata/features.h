@@ -8,7 +8,7 @@
 void features_describe(struct features *features, const struct event_list *events,
 		       char *const *argv);
 
-/* Their kind, their topology and what their PMU can do. */
+/* Their kind, their topology and what their PMU can do; unless it has them already. */
 void features_describe_cpus(struct features *features);
 
 /*

@@ -147,9 +147,13 @@ static void prepare_waits(struct recording *recording)
 			      settings->exact_waits, &settings->events);
 }
 
-static void *start_unfiltered_sampler(void *recording)
+static void *start_beside_source(void *context)
 {
-	return start_sampler(recording, -1);
+	struct recording *recording = context;
+	struct error *error = start_sampler(recording, -1);
+
+	features_describe_cpus(&recording->features);
+	return error;
 }
 
 /*
@@ -168,7 +172,7 @@ static struct error *open_events(struct recording *recording)
 		prepare_waits(recording);
 		return start_sampler(recording, source_filter_fd(recording->source));
 	}
-	TRY(thread_start(&opener, start_unfiltered_sampler, recording));
+	TRY(thread_start(&opener, start_beside_source, recording));
 
 	struct error *error = start_source(recording);
 
@@ -223,7 +227,8 @@ static struct error *start_writer(struct recording *recording)
 			settings->level, settings->flush_size, settings->backlog_limit,
 			recording->plan.count, settings->rotation.timestamped,
 			settings->rotation.max_files, .codec = &recording->codec, .bundle = bundle,
-			.binaries_stored = recording->stores[STORE_CACHE] || settings->bundle },
+			.binaries_stored = recording->stores[STORE_CACHE] || settings->bundle,
+			.features = &recording->features },
 		&recording->writer));
 	tracker_init(&recording->tracker, recording->writer, recording->resolver,
 		     needs_data_mappings(settings));
@@ -334,6 +339,7 @@ void recording_free(struct recording *recording)
 	for (int role = 0; role < STORE_ROLES; role++)
 		free(recording->stores[role]);
 	codec_free(&recording->codec);
+	features_free(&recording->features);
 	free(recording->cache);
 	free(recording->plan.threads);
 	free(recording->why_no_bpf);

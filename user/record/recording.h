@@ -4,6 +4,7 @@
 
 #include "capture/sampler.h"
 #include "capture/source.h"
+#include "perfdata/features.h"
 #include "record/control.h"
 #include "record/hot_code.h"
 #include "record/jit.h"
@@ -39,6 +40,7 @@ struct recording {
 	struct source *source;
 	struct sampler *sampler;
 	struct codec codec;
+	struct features features; /* until there is a writer */
 	struct writer *writer;
 	struct stack_context stacks;
 	struct rule_client *rule_client; /* these two only if stacks are unwound */
