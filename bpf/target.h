@@ -7,6 +7,10 @@
 const volatile struct ring_settings settings;
 struct ring_state state;
 
+#ifndef IS_NESTED
+#define IS_NESTED settings.nested
+#endif
+
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE);
@@ -36,12 +40,12 @@ __noinline __u32 nested_number(__u64 task_address)
 
 static __always_inline __u32 thread_number(struct task_struct *task)
 {
-	return settings.nested ? nested_number(address_of(task)) : (__u32)task->pid;
+	return IS_NESTED ? nested_number(address_of(task)) : (__u32)task->pid;
 }
 
 static __always_inline __u32 process_number(struct task_struct *task)
 {
-	return settings.nested ? nested_number(address_of(task->group_leader)) : (__u32)task->tgid;
+	return IS_NESTED ? nested_number(address_of(task->group_leader)) : (__u32)task->tgid;
 }
 
 static __always_inline __u64 *target_word(__u32 pid)

@@ -22,6 +22,7 @@
 /* What the sets have in common. The descriptors belong to the skeleton. */
 struct hooks {
 	struct tracepoint_hooks *tracepoint;
+	struct nested_hooks *nested;
 	struct untyped_hooks *untyped;
 	struct fentry_hooks *fentry;
 	enum hook_set set;
@@ -69,8 +70,17 @@ static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
 	}
 
 DEFINE_LOAD(tracepoint, on_release)
+DEFINE_LOAD(nested, on_release)
 DEFINE_LOAD(untyped, on_release)
 DEFINE_LOAD(fentry, on_mmap)
+
+static void destroy_skeleton(struct hooks *hooks)
+{
+	tracepoint_hooks__destroy(hooks->tracepoint);
+	nested_hooks__destroy(hooks->nested);
+	untyped_hooks__destroy(hooks->untyped);
+	fentry_hooks__destroy(hooks->fentry);
+}
 
 static struct error *explain_refusal(enum hook_set set, int failure)
 {
@@ -98,10 +108,12 @@ static struct error *load(struct hooks *hooks, enum hook_set set,
 {
 	AUTO_FREE char *log =
 		log_shows(LOG_DEBUG) ? must(calloc(1, VERIFIER_LOG_SIZE + 1)) : nullptr;
-	int result = (set == HOOKS_FENTRY ? load_fentry : load_tracepoint)(hooks, settings, log);
+	int result = (set == HOOKS_FENTRY ? load_fentry
+		      : settings->nested  ? load_nested
+					  : load_tracepoint)(hooks, settings, log);
 
 	if (result && result != -EPERM && set == HOOKS_TRACEPOINT) {
-		tracepoint_hooks__destroy(hooks->tracepoint);
+		destroy_skeleton(hooks);
 		result = load_untyped(hooks, settings, log);
 	}
 	hooks->set = set;
@@ -158,6 +170,7 @@ struct error *hooks_attach(struct hooks *hooks)
 	hooks->checked = clock_now();
 
 	int result = hooks->fentry    ? fentry_hooks__attach(hooks->fentry)
+		     : hooks->nested  ? nested_hooks__attach(hooks->nested)
 		     : hooks->untyped ? untyped_hooks__attach(hooks->untyped)
 				      : tracepoint_hooks__attach(hooks->tracepoint);
 
@@ -183,9 +196,7 @@ void hooks_destroy(struct hooks *hooks)
 		return;
 	bpf_ring_unmap(&hooks->ring);
 	unmap_targets(hooks->bitmaps);
-	tracepoint_hooks__destroy(hooks->tracepoint);
-	untyped_hooks__destroy(hooks->untyped);
-	fentry_hooks__destroy(hooks->fentry);
+	destroy_skeleton(hooks);
 	free(hooks);
 }
 
@@ -198,6 +209,7 @@ void hooks_destroy(struct hooks *hooks)
 void hooks_detach(struct hooks *hooks)
 {
 	DETACH(tracepoint)
+	DETACH(nested)
 	DETACH(untyped)
 	DETACH(fentry)
 }

@@ -27,6 +27,7 @@
 			       FOURTH(__VA_ARGS__, SKIP_COUNT, KEEP_ALL, )(__VA_ARGS__))
 
 #include "fentry.skel.h"
+#include "nested.skel.h"
 #include "start.skel.h"
 #include "tracepoint.skel.h"
 #include "untyped.skel.h"
