@@ -180,7 +180,9 @@ static void end_process(struct jit *jit, struct jit_process *process, uint64_t t
 void jit_take_event(struct jit *jit, const struct processes *processes,
 		    const struct task_event *event)
 {
-	if (!jit->resolver || (event->kind != TASK_MAPPING && !jit->processes))
+	bool may_generate = event->kind == TASK_MAPPING && !event->mapping.id.size;
+
+	if (!jit->resolver || (!may_generate && !jit->processes))
 		return;
 
 	const struct process *owner = processes_find(processes, event->pid);
