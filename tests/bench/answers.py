@@ -57,7 +57,8 @@ def jit(settings):
     os.mkdir("jit")
     os.chdir("jit")
     ours = record(*program)["seconds"]["stop"]
-    run(perf, "record", "--no-bpf-event", "-k", "mono", "-e", "cpu-clock", *program)
+    run(perf, "record", "--no-bpf-event", "-k", "mono", "-e", "cpu-clock", "-o", "perf.data",
+        *program)
     row(f"{ours:.3f}", cost(perf, "inject", "--jit", "-i", "perf.data", "-o", "named.data")[0])
     os.chdir("..")
     shutil.rmtree("jit")
