@@ -279,7 +279,7 @@ def test_a_compiler_has_the_stacks_that_perf_finds(reader):
     run("g++", "-E", "-o", "unit.ii", ROOT / "tests/workloads/inlined.cc")
     record("--call-graph", "dwarf", "--full-dumps", "-F", "2000",
            run("g++", "-print-prog-name=cc1plus").stdout.strip(),
-           "-quiet", "-fpreprocessed", "-O2", "unit.ii")
+           "-quiet", "-fpreprocessed", "-O2", "unit.ii", "-o", "unit.s")
     pairs, changed = agreement.compare(reader)
     samples = sum(map(len, pairs.values()))
     assert len(pairs["same"]) > 0.9 * samples > 100

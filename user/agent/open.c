@@ -121,6 +121,7 @@ bool visit_descriptors(pid_t task, const char *path, size_t most,
 
 		if (!most--)
 			return visit(context, -1);
+		/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): readlinkat left room */
 		link[MAX(size, 0)] = '\0';
 		if (text_starts_with(link, path) &&
 		    visit(context, (int)strtol(entry->d_name, nullptr, 10)))
