@@ -12,7 +12,9 @@
 /* clang-format off */
 #include "vmlinux.h"
 #include <stdbool.h>
+#define bpf_task_work unused_bpf_task_work /* which only newer headers have */
 #include <linux/bpf.h>
+#undef bpf_task_work
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_tracing.h>
@@ -29,6 +31,7 @@
 #define S_IFMT 0170000
 #define S_IFREG 0100000
 #define MNT_NS_INTERNAL (-22L)
+#define TASK_INTERRUPTIBLE 0x1
 
 /*
  * KERNEL() types an address and READ() loads a member through it. Where the kernel can type any
@@ -112,6 +115,20 @@ static __always_inline __u64 run_delay(struct task_struct *task)
 #else
 #define USER_REGISTERS_SIZE (34 * 8)
 #endif
+
+#define LONGEST_CALL_INSTRUCTION 4
+
+/* Where a task will go on in user space, as one number: its stack and instruction pointers. */
+static __always_inline __u64 user_place(struct task_struct *task)
+{
+	struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(task);
+
+#if defined(__TARGET_ARCH_x86_64)
+	return (regs->sp << 24) + regs->ip;
+#else
+	return (regs->sp << 24) + regs->pc;
+#endif
+}
 
 /* A number that the next image to be mounted from the same device does not have. */
 static __always_inline __u32 medium_number(struct super_block *super, struct mount *mount)

@@ -55,7 +55,7 @@ struct mm_struct {
 
 #if defined(__TARGET_ARCH_x86_64)
 struct pt_regs {
-	unsigned long bx, cx, dx, si, di, orig_ax;
+	unsigned long bx, cx, dx, si, di, orig_ax, ip, sp;
 };
 
 struct thread_info {
@@ -64,7 +64,7 @@ struct thread_info {
 #elif defined(__TARGET_ARCH_aarch64)
 struct pt_regs {
 	__u64 regs[31];
-	__u64 orig_x0;
+	__u64 sp, pc, orig_x0;
 	__s32 syscallno;
 };
 
@@ -75,7 +75,21 @@ struct thread_info {
 #endif
 
 struct sched_info {
-	unsigned long long run_delay;
+	unsigned long pcount;
+	unsigned long long run_delay, last_arrival;
+};
+
+struct rq {
+	__u64 clock, clock_task;
+};
+
+struct cfs_rq {
+	struct rq *rq;
+};
+
+struct sched_entity {
+	__u64 exec_start, sum_exec_runtime;
+	struct cfs_rq *cfs_rq;
 };
 
 struct task_struct {
@@ -92,6 +106,7 @@ struct task_struct {
 	int on_cpu;
 	unsigned long nvcsw, nivcsw;
 	struct sched_info sched_info;
+	struct sched_entity se;
 };
 
 struct bpf_iter_meta {
@@ -215,6 +230,10 @@ struct backing_file {
 };
 
 #pragma clang attribute pop
+
+struct bpf_task_work {
+	__u64 opaque;
+};
 
 enum pageflags {
 	PG_uptodate,

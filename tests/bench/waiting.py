@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """What timing the waits adds to each context switch."""
 import statistics
+import subprocess
 import time
 
-from harness import BIDREC, WORKLOADS, end_started_processes, run, start, start_paused
+from harness import BIDREC, WORKLOADS, end_started_processes, run, start
 from measure import row, table, version
 
 SWITCHES = 200000
@@ -14,10 +15,12 @@ def per_switch(*recorder):
     return int(run(*recorder, *PINGPONG).stdout.split()[1]) / SWITCHES / 1000
 
 
-def beside(*recorder):
-    """The ping-pong's relative cost while another process is recorded."""
+def beside(target, *recorder):
+    """The ping-pong's relative cost while a process on another CPU is recorded, or is not."""
+    process = start("taskset", "-c", "1", WORKLOADS / "waiter", target, stdout=subprocess.DEVNULL)
     if recorder:
-        recording = start(*recorder, "-q", "-o", "beside", "-p", start_paused("pause").pid)
+        time.sleep(0.1)
+        recording = start(*recorder, "-q", "-o", "/dev/null", "-p", process.pid)
     time.sleep(1.5)  # The kernel keeps its hooks for a second after the last event is closed.
     # Where a process's memory happens to lie moves its figure by 2%.
     cost = statistics.mean(float(run("taskset", "-c", "0", WORKLOADS / "switcher").stdout)
@@ -35,13 +38,15 @@ def waiting(settings):
     flow = [perf, "record", "--no-bpf-event", "-B", "-N"]
     dumps = [*flow, "-e", "context-switches", "-c", "1", "--switch-events", "--call-graph=dwarf"]
     recorders = {"bidrec --off-cpu": [BIDREC, "--off-cpu"], "bidrec": [BIDREC],
+                 "bidrec with the switch hook": [BIDREC, "--off-cpu", "--off-cpu-thresh=4"],
                  f"{version(perf)}, a dump at each switch": dumps, version(perf): flow}
     table("A pipe ping-pong on one CPU, µs a switch", "Alone", *recorders)
     turns = [(per_switch(), *(per_switch(*argv, "-o", "/dev/null") for argv in recorders.values()))
              for _ in range(2 * settings.runs)]
     row(*(f"{statistics.median(column):.3f}" for column in zip(*turns)))
-    table("Its slowdown while another process is recorded", *recorders)
-    turns = [(beside(), *(beside(*argv) for argv in recorders.values()))
-             for _ in range(settings.runs)]
-    alone, *costs = map(statistics.median, zip(*turns))
-    row(*(f"{cost / alone - 1:+.1%}" for cost in costs))
+    table("Its slowdown while another process is recorded", "That process", *recorders)
+    for name, target in (("sleeps", "forever"), ("switches as fast", "endless")):
+        turns = [(beside(target), *(beside(target, *argv) for argv in recorders.values()))
+                 for _ in range(settings.runs)]
+        alone, *costs = map(statistics.median, zip(*turns))
+        row(name, *(f"{cost / alone - 1:+.1%}" for cost in costs))

@@ -3,6 +3,7 @@
  * waiter CASE...: waits in known ways, each in a function of its own, and prints how long each
  * took, in all and off the CPU.
  */
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -95,8 +96,8 @@ KEPT void wait_writing(void)
 		watched = i;
 }
 
-/* Two processes that wake each other, 200,000 times in all. */
-KEPT void wait_pingpong(void)
+/* Two processes that wake each other. */
+static void play(long turns)
 {
 	int there[2], back[2];
 	char byte = 0;
@@ -105,7 +106,7 @@ KEPT void wait_pingpong(void)
 
 	pid_t child = fork();
 
-	for (int i = 0; i < 100000; i++) {
+	for (long i = 0; i < turns; i++) {
 		if (child)
 			CHECK(write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1);
 		else
@@ -113,6 +114,16 @@ KEPT void wait_pingpong(void)
 	}
 	if (!child)
 		_exit(0);
+}
+
+KEPT void wait_pingpong(void)
+{
+	play(100000);
+}
+
+KEPT void wait_endless(void)
+{
+	play(LONG_MAX);
 }
 
 int main(int argc, char **argv)
@@ -123,7 +134,8 @@ int main(int argc, char **argv)
 	} cases[] = { { "sleep", wait_sleep },	     { "lock", wait_lock },
 		      { "often", wait_often },	     { "forever", wait_forever },
 		      { "never", wait_never },	     { "writing", wait_writing },
-		      { "pingpong", wait_pingpong }, { "starting", wait_starting } };
+		      { "pingpong", wait_pingpong }, { "starting", wait_starting },
+		      { "endless", wait_endless } };
 
 	for (int i = 1; i < argc; i++) {
 		long wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_THREAD_CPUTIME_ID);

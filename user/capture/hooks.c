@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/io.h"
-#include "base/log.h"
 #include "base/thread.h"
 #include "base/user.h"
 #include "capture/bpf_programs.h"
@@ -16,15 +15,20 @@
 #include "capture/skeletons.h"
 #include "capture/target_maps.h"
 
-#define VERIFIER_LOG_SIZE (16 * MIB - 1)
 #define HOOKS_PER_SET 5
+
+/* How a set's skeleton is driven. */
+struct skeleton_calls {
+	int (*load)(struct hooks *hooks, const struct ring_settings *settings);
+	int (*attach)(void *skeleton);
+	void (*detach)(void *skeleton);
+	void (*destroy)(void *skeleton);
+};
 
 /* What the sets have in common. The descriptors belong to the skeleton. */
 struct hooks {
-	struct tracepoint_hooks *tracepoint;
-	struct nested_hooks *nested;
-	struct untyped_hooks *untyped;
-	struct fentry_hooks *fentry;
+	void *skeleton;
+	const struct skeleton_calls *calls;
 	enum hook_set set;
 	struct ring_state *state;
 	int targets_fd, cgroups_fd, ring_fd, filter_fd;
@@ -37,26 +41,17 @@ struct hooks {
 	bool was_losing, is_costly;
 };
 
-static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
-{
-	loader->log_level = !!log;
-	loader->log_size = log ? VERIFIER_LOG_SIZE : 0;
-	loader->log_buf = (uintptr_t)log;
-}
-
-#define DEFINE_LOAD(name, own_hook)                                                                \
-	static int load_##name(struct hooks *hooks, const struct ring_settings *settings,          \
-			       char *log)                                                          \
+#define DEFINE_SET(name, own_hook)                                                                 \
+	static int load_##name(struct hooks *hooks, const struct ring_settings *settings)          \
 	{                                                                                          \
 		struct name##_hooks *skeleton = must(name##_hooks__open());                        \
                                                                                                    \
-		ask_for_log(&skeleton->ctx, log);                                                  \
 		skeleton->rodata->settings = *settings;                                            \
                                                                                                    \
-		int result = name##_hooks__load(skeleton);                                         \
+		int result = LOAD_SKELETON(name, skeleton);                                        \
                                                                                                    \
 		*hooks = (struct hooks){                                                           \
-			.name = skeleton,                                                          \
+			.skeleton = skeleton,                                                      \
 			.state = &skeleton->bss->state,                                            \
 			skeleton->maps.targets.map_fd,                                             \
 			skeleton->maps.cgroups.map_fd,                                             \
@@ -67,20 +62,33 @@ static void ask_for_log(struct bpf_loader_ctx *loader, char *log)
 			  skeleton->progs.on_exit.prog_fd },                                       \
 		};                                                                                 \
 		return result;                                                                     \
-	}
+	}                                                                                          \
+                                                                                                   \
+	static int attach_##name(void *skeleton)                                                   \
+	{                                                                                          \
+		return name##_hooks__attach(skeleton);                                             \
+	}                                                                                          \
+                                                                                                   \
+	static void detach_##name(void *any)                                                       \
+	{                                                                                          \
+		struct name##_hooks *skeleton = any;                                               \
+                                                                                                   \
+		name##_hooks__detach(skeleton);                                                    \
+		memset(&skeleton->links, 0, sizeof(skeleton->links));                              \
+	}                                                                                          \
+                                                                                                   \
+	static void destroy_##name(void *skeleton)                                                 \
+	{                                                                                          \
+		name##_hooks__destroy(skeleton);                                                   \
+	}                                                                                          \
+                                                                                                   \
+	static const struct skeleton_calls name##_calls = { load_##name, attach_##name,            \
+							    detach_##name, destroy_##name }
 
-DEFINE_LOAD(tracepoint, on_release)
-DEFINE_LOAD(nested, on_release)
-DEFINE_LOAD(untyped, on_release)
-DEFINE_LOAD(fentry, on_mmap)
-
-static void destroy_skeleton(struct hooks *hooks)
-{
-	tracepoint_hooks__destroy(hooks->tracepoint);
-	nested_hooks__destroy(hooks->nested);
-	untyped_hooks__destroy(hooks->untyped);
-	fentry_hooks__destroy(hooks->fentry);
-}
+DEFINE_SET(tracepoint, on_release);
+DEFINE_SET(nested, on_release);
+DEFINE_SET(untyped, on_release);
+DEFINE_SET(fentry, on_mmap);
 
 static struct error *explain_refusal(enum hook_set set, int failure)
 {
@@ -106,22 +114,19 @@ static struct error *explain_refusal(enum hook_set set, int failure)
 static struct error *load(struct hooks *hooks, enum hook_set set,
 			  const struct ring_settings *settings)
 {
-	AUTO_FREE char *log =
-		log_shows(LOG_DEBUG) ? must(calloc(1, VERIFIER_LOG_SIZE + 1)) : nullptr;
-	int result = (set == HOOKS_FENTRY ? load_fentry
-		      : settings->nested  ? load_nested
-					  : load_tracepoint)(hooks, settings, log);
+	auto calls = set == HOOKS_FENTRY ? &fentry_calls
+		     : settings->nested	 ? &nested_calls
+					 : &tracepoint_calls;
+	int result = calls->load(hooks, settings);
 
 	if (result && result != -EPERM && set == HOOKS_TRACEPOINT) {
-		destroy_skeleton(hooks);
-		result = load_untyped(hooks, settings, log);
+		calls->destroy(hooks->skeleton);
+		calls = &untyped_calls;
+		result = calls->load(hooks, settings);
 	}
+	hooks->calls = calls;
 	hooks->set = set;
-	if (!result)
-		return nullptr;
-	for (char *rest = log; rest && *rest;)
-		log_debug("%s", strsep(&rest, "\n"));
-	return explain_refusal(set, -result);
+	return result ? explain_refusal(set, -result) : nullptr;
 }
 
 static void *run_probe(void *probe)
@@ -168,13 +173,7 @@ struct error *hooks_attach(struct hooks *hooks)
 {
 	hooks_listen(hooks);
 	hooks->checked = clock_now();
-
-	int result = hooks->fentry    ? fentry_hooks__attach(hooks->fentry)
-		     : hooks->nested  ? nested_hooks__attach(hooks->nested)
-		     : hooks->untyped ? untyped_hooks__attach(hooks->untyped)
-				      : tracepoint_hooks__attach(hooks->tracepoint);
-
-	return result ? explain_refusal(hooks->set, errno) : nullptr;
+	return hooks->calls->attach(hooks->skeleton) ? explain_refusal(hooks->set, errno) : nullptr;
 }
 
 struct error *hooks_create(enum hook_set set, const struct ring_settings *settings,
@@ -196,22 +195,14 @@ void hooks_destroy(struct hooks *hooks)
 		return;
 	bpf_ring_unmap(&hooks->ring);
 	unmap_targets(hooks->bitmaps);
-	destroy_skeleton(hooks);
+	if (hooks->calls)
+		hooks->calls->destroy(hooks->skeleton);
 	free(hooks);
 }
 
-#define DETACH(name)                                                                               \
-	if (hooks->name) {                                                                         \
-		name##_hooks__detach(hooks->name);                                                 \
-		memset(&hooks->name->links, 0, sizeof(hooks->name->links));                        \
-	}
-
 void hooks_detach(struct hooks *hooks)
 {
-	DETACH(tracepoint)
-	DETACH(nested)
-	DETACH(untyped)
-	DETACH(fentry)
+	hooks->calls->detach(hooks->skeleton);
 }
 
 void hooks_follow(struct hooks *hooks, const struct pids *processes)

@@ -8,6 +8,8 @@
 
 #include <bpf/skel_internal.h>
 
+#include "base/util.h"
+#include "capture/verifier_log.h"
 #include "ring.h"
 #include "wait_record.h"
 
@@ -28,7 +30,19 @@
 
 #include "fentry.skel.h"
 #include "nested.skel.h"
+#include "poll.skel.h"
 #include "start.skel.h"
+#include "switch.skel.h"
 #include "tracepoint.skel.h"
 #include "untyped.skel.h"
-#include "waits.skel.h"
+
+/* Returns 0 or a negated errno. */
+#define LOAD_SKELETON(name, skeleton)                                                              \
+	({                                                                                         \
+		AUTO_FREE char *log = verifier_log_request(&(skeleton)->ctx);                      \
+		int failure = name##_hooks__load(skeleton);                                        \
+                                                                                                   \
+		if (failure)                                                                       \
+			verifier_log_show(log);                                                    \
+		failure;                                                                           \
+	})

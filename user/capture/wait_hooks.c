@@ -6,18 +6,93 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/sysinfo.h>
+#include <sys/utsname.h>
 
 #include "base/clock.h"
 #include "base/io.h"
+#include "base/log.h"
+#include "base/proc.h"
 #include "capture/skeletons.h"
 #include "capture/target_maps.h"
 #include "events/syntax.h"
 
+/* Polls cannot make sure of shorter waits. */
+#define SHORTEST_POLLED_WAIT (5 * MILLISECOND)
+
+/* One of the skeletons is loaded. The rest is what they have in common, and belongs to it. */
 struct wait_hooks {
-	struct waits_hooks *skeleton;
+	struct poll_hooks *poll;
+	struct switch_hooks *on_switch;
+	struct wait_state *state;
+	struct ring_state *ring_state;
+	struct {
+		int targets, cgroups, events, threads;
+	} maps;
+	struct {
+		int on_fork, on_free, list_sleepers;
+	} programs;
+
 	uint64_t *bitmap;
-	int switch_fd, free_fd, fork_fd, iterator_fd;
+	bool is_for_cgroup;
+	int sender_fd, stack_fd, free_fd, fork_fd, iterator_fd;
 };
+
+#define DEFINE_LOAD(name)                                                                          \
+	static int load_##name(struct wait_hooks *waits, struct name##_hooks *skeleton,            \
+			       const struct ring_settings *settings, int most_threads)             \
+	{                                                                                          \
+		skeleton->rodata->settings = *settings;                                            \
+		skeleton->maps.events.max_entries = get_nprocs_conf();                             \
+		skeleton->maps.threads.max_entries = most_threads;                                 \
+                                                                                                   \
+		int result = LOAD_SKELETON(name, skeleton);                                        \
+		auto maps = &skeleton->maps;                                                       \
+		auto programs = &skeleton->progs;                                                  \
+                                                                                                   \
+		waits->state = &skeleton->bss->waits;                                              \
+		waits->ring_state = &skeleton->bss->state;                                         \
+		waits->maps = (typeof(waits->maps)){ maps->targets.map_fd, maps->cgroups.map_fd,   \
+						     maps->events.map_fd, maps->threads.map_fd };  \
+		waits->programs = (typeof(waits->programs)){ programs->on_fork.prog_fd,            \
+							     programs->on_free.prog_fd,            \
+							     programs->list_sleepers.prog_fd };    \
+		return result;                                                                     \
+	}
+
+DEFINE_LOAD(poll)
+DEFINE_LOAD(switch)
+
+/* Before Linux 7.3, BPF's task work panics a kernel that is built with CFI. No probe can ask that.
+ */
+static bool has_safe_task_work(void)
+{
+	struct utsname system;
+
+	return !uname(&system) && strverscmp(system.release, "7.3") >= 0;
+}
+
+/* A poll does not see threads enter a cgroup, and a whole machine has no other process to spare. */
+static bool start_polls(struct wait_hooks *waits, const struct ring_settings *settings,
+			uint64_t exact_from, int most_threads)
+{
+	if (settings->scope != SCOPE_MARKED || exact_from < SHORTEST_POLLED_WAIT ||
+	    !has_safe_task_work())
+		return false;
+
+	struct poll_hooks *skeleton = must(poll_hooks__open());
+
+	skeleton->maps.polled.max_entries = skeleton->maps.newcomers.max_entries = most_threads;
+	if (!load_poll(waits, skeleton, settings, most_threads) &&
+	    (waits->stack_fd = skel_raw_tracepoint_open("bpf_trigger_tp",
+							skeleton->progs.take_stack.prog_fd)) >= 0)
+		waits->sender_fd = skel_raw_tracepoint_open("bpf_trigger_tp",
+							    skeleton->progs.send_waits.prog_fd);
+	if (waits->sender_fd >= 0)
+		waits->poll = skeleton;
+	else
+		poll_hooks__destroy(skeleton);
+	return waits->poll;
+}
 
 /* The compiler may have made a copy of the function, under a longer name. */
 static int attach_kprobe(int program_fd)
@@ -38,20 +113,19 @@ static int attach_kprobe(int program_fd)
 	return -1;
 }
 
-static struct error *attach(struct wait_hooks *waits)
+static struct error *start_switch_hook(struct wait_hooks *waits,
+				       const struct ring_settings *settings, int most_threads)
 {
-	auto programs = &waits->skeleton->progs;
+	struct switch_hooks *skeleton = waits->on_switch = must(switch_hooks__open());
+	int result = load_switch(waits, skeleton, settings, most_threads);
 
-	if ((waits->fork_fd = skel_raw_tracepoint_open(nullptr, programs->on_fork.prog_fd)) < 0 ||
-	    (waits->free_fd = skel_raw_tracepoint_open("sched_process_free",
-						       programs->on_free.prog_fd)) < 0 ||
-	    (waits->iterator_fd =
-		     skel_link_create(programs->list_sleepers.prog_fd, 0, BPF_TRACE_ITER)) < 0)
-		return error_errno(errno, "the kernel would not attach the programs");
-	waits->switch_fd = skel_raw_tracepoint_open("sched_exit_tp", programs->on_switch.prog_fd);
-	if (waits->switch_fd < 0)
-		waits->switch_fd = attach_kprobe(programs->on_switch_old.prog_fd);
-	if (waits->switch_fd < 0)
+	if (result)
+		return error_errno(-result, "the kernel refused the programs");
+	waits->sender_fd =
+		skel_raw_tracepoint_open("sched_exit_tp", skeleton->progs.on_switch.prog_fd);
+	if (waits->sender_fd < 0)
+		waits->sender_fd = attach_kprobe(skeleton->progs.on_switch_old.prog_fd);
+	if (waits->sender_fd < 0)
 		return error_new(
 			"before Linux 6.16 that needs kprobes, and CAP_SYS_ADMIN for them");
 	return nullptr;
@@ -59,23 +133,23 @@ static struct error *attach(struct wait_hooks *waits)
 
 static struct error *start(struct wait_hooks *waits, const struct hooks *hooks, uint64_t exact_from)
 {
-	struct waits_hooks *skeleton = waits->skeleton = must(waits_hooks__open());
 	struct hook_targets targets = hooks_targets(hooks);
+	int most_threads = MIN(kernel_sysctl("threads-max", PID_LIMIT), PID_LIMIT);
 
-	skeleton->rodata->settings = *targets.settings;
-	skeleton->maps.events.max_entries = get_nprocs_conf();
-	skeleton->maps.threads.max_entries =
-		MIN(kernel_sysctl("threads-max", PID_LIMIT), PID_LIMIT);
-
-	int result = waits_hooks__load(skeleton);
-
-	if (result)
-		return error_errno(-result, "the kernel refused the programs");
-	skeleton->bss->state.kernel = *targets.kernel;
-	skeleton->bss->waits.exact_from = exact_from;
-	TRY(map_targets(skeleton->maps.targets.map_fd, skeleton->maps.cgroups.map_fd,
-			targets.cgroup_fds, targets.settings->cgroup_count, &waits->bitmap));
-	TRY(attach(waits));
+	if (!start_polls(waits, targets.settings, exact_from, most_threads))
+		TRY(start_switch_hook(waits, targets.settings, most_threads));
+	log_debug("waits are timed by %s", waits->poll ? "polls" : "a hook on context switches");
+	waits->ring_state->kernel = *targets.kernel;
+	waits->state->exact_from = exact_from;
+	waits->is_for_cgroup = targets.settings->scope == SCOPE_CGROUP;
+	if ((waits->free_fd =
+		     skel_raw_tracepoint_open("sched_process_free", waits->programs.on_free)) < 0 ||
+	    (waits->fork_fd = skel_raw_tracepoint_open(nullptr, waits->programs.on_fork)) < 0 ||
+	    (waits->iterator_fd =
+		     skel_link_create(waits->programs.list_sleepers, 0, BPF_TRACE_ITER)) < 0)
+		return error_errno(errno, "the kernel would not attach the programs");
+	TRY(map_targets(waits->maps.targets, waits->maps.cgroups, targets.cgroup_fds,
+			targets.settings->cgroup_count, &waits->bitmap));
 	for (size_t i = 0; i < TARGET_WORDS; i++) {
 		if (targets.bitmap[i])
 			__atomic_fetch_or(&waits->bitmap[i], targets.bitmap[i], __ATOMIC_SEQ_CST);
@@ -89,7 +163,7 @@ struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
 	struct wait_hooks *waits = NEW(struct wait_hooks);
 
 	*waits = (struct wait_hooks){
-		.switch_fd = -1, .free_fd = -1, .fork_fd = -1, .iterator_fd = -1
+		.sender_fd = -1, .stack_fd = -1, .free_fd = -1, .fork_fd = -1, .iterator_fd = -1
 	};
 
 	struct error *error = start(waits, hooks, exact_from);
@@ -105,18 +179,20 @@ void wait_hooks_destroy(struct wait_hooks *waits)
 {
 	if (!waits)
 		return;
-	close_fd(&waits->switch_fd);
+	close_fd(&waits->sender_fd);
+	close_fd(&waits->stack_fd);
 	close_fd(&waits->free_fd);
 	close_fd(&waits->fork_fd);
 	close_fd(&waits->iterator_fd);
 	unmap_targets(waits->bitmap);
-	waits_hooks__destroy(waits->skeleton);
+	poll_hooks__destroy(waits->poll);
+	switch_hooks__destroy(waits->on_switch);
 	free(waits);
 }
 
 struct error *wait_hooks_connect(struct wait_hooks *waits, int cpu, int event_fd)
 {
-	if (skel_map_update_elem(waits->skeleton->maps.events.map_fd, &cpu, &event_fd, BPF_ANY))
+	if (skel_map_update_elem(waits->maps.events, &cpu, &event_fd, BPF_ANY))
 		return error_errno(errno, "BPF cannot send waits to CPU %d", cpu);
 	return nullptr;
 }
@@ -125,15 +201,28 @@ int wait_hooks_list_sleepers(struct wait_hooks *waits, uint64_t least)
 {
 	union bpf_attr create = { .iter_create.link_fd = waits->iterator_fd };
 
-	waits->skeleton->bss->waits.least_slept = least;
+	waits->state->least_slept = least;
 	return skel_sys_bpf(BPF_ITER_CREATE, &create, sizeof(create.iter_create));
+}
+
+bool wait_hooks_is_unmoved(const struct wait_hooks *waits, const struct sleeper_record *sleeper)
+{
+	uint64_t thread[POLLED_THREAD_SIZE / sizeof(uint64_t)] = {};
+	union bpf_attr lookup = { .map_fd = waits->maps.threads,
+				  .key = (uintptr_t)&sleeper->task,
+				  .value = (uintptr_t)thread };
+
+	if (!waits->poll)
+		return proc_switches((pid_t)sleeper->tid) == (long)sleeper->moves;
+	return !skel_sys_bpf(BPF_MAP_LOOKUP_ELEM, &lookup, offsetof(union bpf_attr, flags)) &&
+	       thread[0] == sleeper->moves;
 }
 
 void wait_hooks_enable(struct wait_hooks *waits, const struct pids *running)
 {
-	if (waits->skeleton->rodata->settings.scope == SCOPE_CGROUP)
+	if (waits->is_for_cgroup)
 		mark_targets(waits->bitmap, running);
-	waits->skeleton->bss->waits.enabled_at = clock_now();
+	waits->state->enabled_at = clock_now();
 
 	AUTO_CLOSE int fd = wait_hooks_list_sleepers(waits, NEVER);
 
@@ -144,5 +233,5 @@ void wait_hooks_enable(struct wait_hooks *waits, const struct pids *running)
 
 void wait_hooks_disable(struct wait_hooks *waits)
 {
-	waits->skeleton->bss->waits.enabled_at = 0;
+	waits->state->enabled_at = 0;
 }

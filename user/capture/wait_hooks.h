@@ -24,3 +24,6 @@ void wait_hooks_disable(struct wait_hooks *waits);
  * least so long, or -1. Their waits start afresh.
  */
 int wait_hooks_list_sleepers(struct wait_hooks *waits, uint64_t least);
+
+/* Whether a thread's user stack is still as it was when it was listed. */
+bool wait_hooks_is_unmoved(const struct wait_hooks *waits, const struct sleeper_record *sleeper);

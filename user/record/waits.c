@@ -88,6 +88,8 @@ static void pass_on(const struct waits *waits, struct sample sample, struct samp
 	body.weight = wait->runnable;
 	body.chain = (struct words_view){ (const uint64_t *)wait->frames,
 					  MIN(wait->frame_count, WAIT_FRAMES) };
+	if (wait->has_lost_user_stack)
+		body.abi = body.stack_size = 0;
 	waits->sink.take(waits->sink.context, &sample, &body, space);
 }
 
@@ -136,7 +138,7 @@ static uint64_t convert_registers(const __u64 *saved, uint64_t *values, uint64_t
 #endif
 }
 
-/* A read ends at the first part that fails, so each page is one. The thread must not have run. */
+/* A read ends at the first part that fails, so each page is one. */
 static size_t read_stack(const struct sleeper_record *sleeper, uint64_t sp, uint8_t *stack,
 			 size_t size)
 {
@@ -151,7 +153,7 @@ static size_t read_stack(const struct sleeper_record *sleeper, uint64_t sp, uint
 	ssize_t read = process_vm_readv((pid_t)sleeper->tid, &(struct iovec){ stack, size }, 1,
 					parts, count, 0);
 
-	return read > 0 && proc_switches((pid_t)sleeper->tid) == (long)sleeper->switches ? read : 0;
+	return MAX(read, 0);
 }
 
 static void take_sleeper(const struct waits *waits, const struct sleeper_record *sleeper)
@@ -164,6 +166,8 @@ static void take_sleeper(const struct waits *waits, const struct sleeper_record 
 				    .stack = stack };
 
 	body.stack_size = read_stack(sleeper, sp, stack, waits->dump_size);
+	if (!wait_hooks_is_unmoved(waits->hooks, sleeper))
+		body.stack_size = 0;
 	pass_on(waits, (struct sample){ .pid = sleeper->pid, .tid = sleeper->tid }, body,
 		&sleeper->wait, nullptr);
 }

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * Times each wait of the targets' threads. A thread's stacks do not change while it waits, so they
- * are taken when it ends, and only if it is chosen: in proportion to its length, or surely if it is
- * long.
+ * Times each wait of the targets' threads as it ends, and chooses it in proportion to its length,
+ * or surely if it is long.
  *
  * Every switch of the machine pays for each hook, so there is only one. It runs in the thread that
  * has just got the CPU, since only that can read its user stack. Each CPU remembers who had it
  * last.
  */
-#include "target.h"
-#include "wait_record.h"
+#include "waits.h"
 
 #define SHORTEST_INTERVAL 500000
 #define WINDOW 10000000
@@ -20,8 +18,6 @@
 /* At least so many frames are the hook's own, __schedule() and its caller. */
 #define TRACEPOINT_FRAMES 4
 #define KPROBE_FRAMES 2
-
-struct wait_state waits;
 
 struct thread_waits {
 	__u64 since;		      /* or 0 while it runs */
@@ -53,13 +49,6 @@ struct {
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, sizeof(struct cpu_waits));
 } cpus SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
-	__uint(max_entries, 1); /* the loader sets it */
-	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(__u32));
-} events SEC(".maps");
 
 static __always_inline struct cpu_waits *this_cpu(void)
 {
@@ -94,11 +83,6 @@ static __always_inline __u64 take_length(struct thread_waits *thread, __u64 now)
 	if (since && since < waits.enabled_at)
 		since = waits.enabled_at;
 	return since && since < now ? now - since : 0;
-}
-
-static __always_inline __u64 count_frames(long size)
-{
-	return size > 0 ? (__u64)size / sizeof(__u64) : 0;
 }
 
 /* How much time a wait stands for, or 0 if it is left out. */
@@ -141,7 +125,6 @@ static __always_inline __u64 runnable_part(struct task_struct *task, struct thre
 	return length == weight ? delay : delay * WHOLE / length * weight / WHOLE;
 }
 
-/* The kernel adds the thread's user registers and stack. */
 static __always_inline void end_wait(void *context, __u32 own_frames, struct cpu_waits *cpu,
 				     struct thread_waits *thread, __u64 now)
 {
@@ -155,7 +138,7 @@ static __always_inline void end_wait(void *context, __u32 own_frames, struct cpu
 		runnable_part(bpf_get_current_task_btf(), thread, length, record->length);
 	record->frame_count = count_frames(
 		bpf_get_stack(context, record->frames, sizeof(record->frames), own_frames));
-	bpf_perf_event_output(context, &events, BPF_F_CURRENT_CPU, record, sizeof(*record));
+	send_wait(context, record);
 }
 
 /* For a switch between two other tasks, the usual scope gets through this with no helper call. */
@@ -210,14 +193,8 @@ int BPF_PROG(on_free, __u64 task)
 SEC("tp_btf/task_newtask")
 int BPF_PROG(on_fork, struct task_struct *child)
 {
-	if (child->pid == child->tgid && settings.scope == SCOPE_MARKED)
-		mark_process(thread_number(child), settings.follow_children && current_is_target());
+	mark_child(child);
 	return 0;
-}
-
-static __always_inline bool is_marked(__u32 pid)
-{
-	return pid && (settings.scope == SCOPE_ALL || has_mark(pid));
 }
 
 /* A thread may have had its CPU since before there was a hook. */
@@ -261,16 +238,13 @@ int list_sleepers(struct bpf_iter__task *context)
 	}
 	if (now < thread->since || now - thread->since < waits.least_slept)
 		return 0;
-	sleeper->pid = process_number(task);
-	sleeper->tid = thread_number(task);
-	sleeper->switches = task->nvcsw + task->nivcsw;
+	describe_sleeper(task, sleeper);
+	sleeper->moves = count_switches(task);
 	sleeper->wait.time = now;
 	sleeper->wait.length = take_length(thread, now);
 	sleeper->wait.runnable = task->nivcsw != thread->preemptions ? sleeper->wait.length : 0;
 	sleeper->wait.frame_count = count_frames(
 		bpf_get_task_stack(task, sleeper->wait.frames, sizeof(sleeper->wait.frames), 0));
-	bpf_probe_read_kernel(sleeper->registers, USER_REGISTERS_SIZE,
-			      (void *)bpf_task_pt_regs(task));
 	/* A record that does not fit is asked for again. */
 	if (sleeper->wait.length && bpf_seq_write(context->meta->seq, sleeper, sizeof(*sleeper)))
 		now -= sleeper->wait.length;
@@ -278,5 +252,3 @@ int list_sleepers(struct bpf_iter__task *context)
 		thread->since = now;
 	return 0;
 }
-
-char LICENSE[] SEC("license") = "Dual BSD/GPL";

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * Times waits with no hook in the scheduler, so that other processes pay nothing for them. A timer
+ * polls the targets' threads. For one that waits, it takes the kernel's stack and queues task work,
+ * which the thread runs before it returns to user space, with its user stack as it was.
+ */
+#include "poll_thread.h"
+
+#define TICK 1000000
+#define JITTER (TICK / 2) /* so that the polls fall in step with no program */
+#define QUIET_AFTER 1000000000
+#define STAY_ON_CPU 100000000
+
+/* What a tick may cost, in polls. */
+#define POLLS_IN_A_TICK 100
+#define POLLS_FOR_A_STACK 24
+
+#define TIMER_ABSOLUTE 1
+#define TIMER_PINNED 2
+#define CLOCK_MONOTONIC 1
+
+/*
+ * The threads to poll: all but those that have slept for a while. Only the timer changes this list.
+ * The others hand it their `newcomers`.
+ */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1); /* the loader sets it */
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(__u64));
+} polled SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_QUEUE);
+	__uint(max_entries, 1); /* the loader sets it */
+	__uint(value_size, sizeof(__u64));
+} newcomers SEC(".maps");
+
+struct poller {
+	struct bpf_timer timer;
+	__u64 next_tick, round_began, moved_at;
+	__u64 is_ticking;
+	__u32 cpu, count, next;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct poller);
+} pollers SEC(".maps");
+
+/* The loader runs one iterator at a time. */
+struct sleeper_record listed;
+
+static __always_inline struct poller *find_poller(void)
+{
+	__u32 first = 0;
+
+	return bpf_map_lookup_elem(&pollers, &first);
+}
+
+static __always_inline void set_timer(struct poller *poller, __u64 time)
+{
+	poller->cpu = bpf_get_smp_processor_id();
+	poller->next_tick = time;
+	bpf_timer_start(&poller->timer, time, TIMER_ABSOLUTE | TIMER_PINNED);
+}
+
+static __always_inline void start_ticking(struct poller *poller, __u64 now)
+{
+	if (__sync_lock_test_and_set(&poller->is_ticking, 1))
+		return;
+	poller->round_began = 0;
+	set_timer(poller, now + bpf_get_prandom_u32() % TICK);
+}
+
+static __noinline void start_polling(struct thread *thread, __u64 key, __u64 now)
+{
+	struct poller *poller = find_poller();
+
+	if (!poller || !waits.enabled_at)
+		return;
+	if (!thread->is_polled) {
+		thread->is_polled = !bpf_map_push_elem(&newcomers, &key, 0);
+		thread->time.polled_at = now;
+	}
+	start_ticking(poller, now);
+}
+
+/* The timer's interrupts belong on a CPU that the targets use. */
+static __always_inline void bring_timer(__u64 now)
+{
+	struct poller *poller = find_poller();
+
+	if (poller && poller->is_ticking && poller->cpu != bpf_get_smp_processor_id() &&
+	    now - poller->moved_at > STAY_ON_CPU) {
+		poller->moved_at = now;
+		set_timer(poller, poller->next_tick);
+	}
+}
+
+/* The task work. It has no context to send samples with, so it raises a tracepoint that has. */
+static int on_return(void *map, __u64 *key, struct thread *thread)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	bpf_preempt_disable();
+	thread->returns++;
+	thread->has_work = false;
+	if (lock_thread(thread)) {
+		__u64 now = bpf_ktime_get_ns();
+
+		finish_wait(thread, task, now);
+		check_place(thread, task);
+		thread->is_sending = waits.enabled_at;
+		bpf_modify_return_test_tp(0);
+		thread->is_sending = false;
+		thread->has_work = false;
+		thread->stack_count = 0;
+		start_polling(thread, *key, now);
+		unlock_thread(thread);
+		bring_timer(now);
+	} else {
+		thread->place = 0;
+	}
+	bpf_preempt_enable();
+	return 0;
+}
+
+SEC("raw_tp/bpf_trigger_tp")
+int BPF_PROG(send_waits, int pid)
+{
+	struct thread *thread = pid ? NULL : find_thread(bpf_get_current_task());
+
+	for (__u32 i = 0; thread && thread->is_sending && i < STACKS && i < thread->stack_count;
+	     i++) {
+		if (thread->waits[i].length)
+			send_wait(ctx, &thread->waits[i]);
+	}
+	return 0;
+}
+
+/* Returns whether it took a stack. The thread is locked. */
+static __noinline bool poll_thread(struct thread *thread, __u64 key, __u64 now)
+{
+	struct task_struct *task = KERNEL(struct task_struct, key);
+	__u64 switches = count_switches(task);
+	bool is_waiting = task->mm && !is_on_cpu(task);
+	bool is_same = thread->time.wait.seen_at && switches == thread->time.wait.switches;
+
+	if (is_waiting && is_same)
+		count_time(&thread->time, task, now);
+	else
+		finish_wait(thread, task, now);
+
+	struct task_struct *held = is_waiting && !is_same ? bpf_task_from_pid(task->pid) : NULL;
+
+	if (held && address_of(held) == key) {
+		if (!thread->has_work)
+			thread->has_work = !bpf_task_work_schedule_resume(held, &thread->work,
+									  &threads, on_return);
+		if (thread->has_work)
+			take_wait(thread, held, switches, now);
+	}
+	if (held)
+		bpf_task_release(held);
+	note_poll(&thread->time, task, now);
+	return is_waiting && !is_same;
+}
+
+/* Its task work will tell when it wakes. One that waits for a disk may wait again without that. */
+static __always_inline bool is_quiet(const struct thread *thread, __u64 key, __u64 now)
+{
+	return thread->time.wait.seen_at && now - thread->time.wait.seen_at > QUIET_AFTER &&
+	       KERNEL(struct task_struct, key)->__state & TASK_INTERRUPTIBLE;
+}
+
+static long take_newcomer(__u64 index, struct poller **poller)
+{
+	__u32 end = (*poller)->count;
+	__u64 *key = bpf_map_lookup_elem(&polled, &end);
+
+	if (!key || bpf_map_pop_elem(&newcomers, key))
+		return 1;
+	(*poller)->count++;
+	return 0;
+}
+
+struct tick {
+	struct poller *poller;
+	__u64 cost, least_polls;
+};
+
+static long poll_next(__u64 index, struct tick *tick)
+{
+	struct poller *poller = tick->poller;
+	__u32 at = poller->next, last = poller->count - 1;
+	__u64 *key = bpf_map_lookup_elem(&polled, &at), now = bpf_ktime_get_ns();
+	__u64 *last_key = bpf_map_lookup_elem(&polled, &last);
+
+	if (at >= poller->count || !key || !last_key ||
+	    (tick->cost >= POLLS_IN_A_TICK && index >= tick->least_polls))
+		return 1;
+
+	struct thread *thread = find_thread(*key);
+	bool stays = thread;
+
+	if (thread && try_lock_thread(thread)) {
+		tick->cost += poll_thread(thread, *key, now) ? POLLS_FOR_A_STACK : 1;
+		stays = thread->is_polled = thread->is_polled && !is_quiet(thread, *key, now);
+		unlock_thread(thread);
+	}
+	if (stays) {
+		poller->next++;
+	} else {
+		*key = *last_key;
+		poller->count--;
+	}
+	return 0;
+}
+
+/* With many threads, a round takes several ticks, though never so long as to miss an exact wait. */
+static int on_tick(void *map, __u32 *key, struct poller *poller)
+{
+	struct tick tick = { poller };
+	__u64 now = bpf_ktime_get_ns(), newcomer;
+
+	bpf_loop(PID_LIMIT, take_newcomer, &tick.poller, 0);
+	if (poller->next >= poller->count || !poller->round_began) {
+		waits.interval = poller->round_began ? now - poller->round_began : TICK;
+		poller->round_began = now;
+		poller->next = 0;
+	}
+	tick.least_polls = 3ULL * TICK * poller->count / waits.exact_from + 1;
+	if (waits.enabled_at)
+		bpf_loop(PID_LIMIT, poll_next, &tick, 0);
+	if (waits.enabled_at && poller->count) {
+		set_timer(poller, now + TICK - JITTER / 2 + bpf_get_prandom_u32() % JITTER);
+		return 0;
+	}
+	__sync_lock_test_and_set(&poller->is_ticking, 0);
+	if (waits.enabled_at && (poller->count || !bpf_map_peek_elem(&newcomers, &newcomer)))
+		start_ticking(poller, now);
+	return 0;
+}
+
+SEC("tp_btf/task_newtask")
+int BPF_PROG(on_fork, struct task_struct *child)
+{
+	mark_child(child);
+
+	struct thread *thread = is_marked(process_number(child)) ? add_thread(child) : NULL;
+
+	if (thread && try_lock_thread(thread)) {
+		start_polling(thread, address_of(child), bpf_ktime_get_ns());
+		unlock_thread(thread);
+	}
+	return 0;
+}
+
+SEC("raw_tp/sched_process_free")
+int BPF_PROG(on_free, __u64 task)
+{
+	bpf_map_delete_elem(&threads, &task);
+	return 0;
+}
+
+/* A thread whose records do not fit is listed again. */
+static __always_inline void list_waits(struct seq_file *output, struct thread *thread,
+				       struct task_struct *task, __u64 now)
+{
+	struct sleeper_record *sleeper = &listed;
+
+	if (!thread->stack_count || now - thread->unsent_since < waits.least_slept)
+		return;
+	if (thread->time.wait.seen_at)
+		cut_wait(&thread->time, current_wait(thread));
+	check_place(thread, task);
+	describe_sleeper(task, sleeper);
+	sleeper->moves = thread->returns;
+	for (__u32 i = 0; i < STACKS && i < thread->stack_count; i++) {
+		bpf_probe_read_kernel(&sleeper->wait, sizeof(sleeper->wait), &thread->waits[i]);
+		sleeper->wait.time = now;
+		if (sleeper->wait.length && bpf_seq_write(output, sleeper, sizeof(*sleeper)))
+			return;
+	}
+	for (__u32 i = 0; i < STACKS; i++)
+		thread->waits[i].length = thread->waits[i].runnable = 0;
+	thread->unsent_since = now;
+}
+
+/* Polls every thread, the quiet and the unknown too, and lists the waits that are overdue. */
+SEC("iter.s/task")
+int list_sleepers(struct bpf_iter__task *context)
+{
+	struct task_struct *task = context->task;
+	struct poller *poller = find_poller();
+
+	if (poller && !bpf_timer_init(&poller->timer, &pollers, CLOCK_MONOTONIC))
+		bpf_timer_set_callback(&poller->timer, on_tick);
+	if (!task || !task->mm || !is_marked(process_number(task)))
+		return 0;
+
+	__u64 key = address_of(task);
+	struct thread *thread = find_thread(key) ?: add_thread(task);
+
+	bpf_preempt_disable();
+	if (thread && lock_thread(thread)) {
+		__u64 now = bpf_ktime_get_ns();
+
+		if (waits.least_slept == ~0ULL) {
+			start_counting(&thread->time, task, now);
+			thread->stack_count = 0;
+		}
+		poll_thread(thread, key, now);
+		if (!is_quiet(thread, key, now))
+			start_polling(thread, key, now);
+		list_waits(context->meta->seq, thread, task, now);
+		unlock_thread(thread);
+	}
+	bpf_preempt_enable();
+	return 0;
+}
