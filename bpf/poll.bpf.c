@@ -6,14 +6,12 @@
  */
 #include "poll_thread.h"
 
-#define TICK 1000000
-#define JITTER (TICK / 2) /* so that the polls fall in step with no program */
+#define TICK 1000000 /* on average: no program may fall in step with the polls */
 #define QUIET_AFTER 1000000000
 #define STAY_ON_CPU 100000000
 
-/* What a tick may cost, in polls. */
-#define POLLS_IN_A_TICK 100
-#define POLLS_FOR_A_STACK 24
+#define POLLS_IN_A_TICK 64
+#define STACKS_IN_A_TICK 6 /* on average */
 
 #define TIMER_ABSOLUTE 1
 #define TIMER_PINNED 2
@@ -38,9 +36,10 @@ struct {
 
 struct poller {
 	struct bpf_timer timer;
-	__u64 next_tick, round_began, moved_at;
+	__u64 next_tick, moved_at;
 	__u64 is_ticking;
-	__u32 cpu, count, next;
+	__u32 cpu, count;
+	__u64 next, ticks_left, stacks; /* of this round */
 };
 
 struct {
@@ -69,10 +68,8 @@ static __always_inline void set_timer(struct poller *poller, __u64 time)
 
 static __always_inline void start_ticking(struct poller *poller, __u64 now)
 {
-	if (__sync_lock_test_and_set(&poller->is_ticking, 1))
-		return;
-	poller->round_began = 0;
-	set_timer(poller, now + bpf_get_prandom_u32() % TICK);
+	if (!__sync_lock_test_and_set(&poller->is_ticking, 1))
+		set_timer(poller, now + bpf_get_prandom_u32() % TICK);
 }
 
 static __noinline void start_polling(struct thread *thread, __u64 key, __u64 now)
@@ -100,44 +97,57 @@ static __always_inline void bring_timer(__u64 now)
 	}
 }
 
-/* The task work. It has no context to send samples with, so it raises a tracepoint that has. */
-static int on_return(void *map, __u64 *key, struct thread *thread)
+/* The current thread's user stack is about to change. */
+static __always_inline int send_waits(void *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread *thread = find_thread(address_of(task));
 
-	bpf_preempt_disable();
-	thread->returns++;
-	thread->has_work = false;
-	if (lock_thread(thread)) {
-		__u64 now = bpf_ktime_get_ns();
-
-		finish_wait(thread, task, now);
-		check_place(thread, task);
-		thread->is_sending = waits.enabled_at;
-		bpf_modify_return_test_tp(0);
-		thread->is_sending = false;
-		thread->has_work = false;
-		thread->stack_count = 0;
-		start_polling(thread, *key, now);
-		unlock_thread(thread);
-		bring_timer(now);
-	} else {
+	if (!thread)
+		return 0;
+	thread->moves++;
+	if (!lock_thread(thread, MOST_LOCK_TRIES)) {
 		thread->place = 0;
+		return 0;
 	}
-	bpf_preempt_enable();
+	finish_wait(thread, task, bpf_ktime_get_ns());
+	check_place(thread, task);
+	for (__u32 i = 0; waits.enabled_at && i < STACKS && i < thread->stack_count; i++) {
+		if (thread->waits[i].length)
+			send_wait(context, &thread->waits[i]);
+	}
+	thread->stack_count = 0;
+	unlock_thread(thread);
 	return 0;
 }
 
 SEC("raw_tp/bpf_trigger_tp")
-int BPF_PROG(send_waits, int pid)
+int BPF_PROG(on_return, int pid)
 {
-	struct thread *thread = pid ? NULL : find_thread(bpf_get_current_task());
+	return pid ? 0 : send_waits(ctx);
+}
 
-	for (__u32 i = 0; thread && thread->is_sending && i < STACKS && i < thread->stack_count;
-	     i++) {
-		if (thread->waits[i].length)
-			send_wait(ctx, &thread->waits[i]);
+/* It is on sched_prepare_exec too: both change the registers before the return. */
+SEC("raw_tp/signal_deliver")
+int on_detour(void *context)
+{
+	return send_waits(context);
+}
+
+/* Task work has no context to send samples with, so it raises a tracepoint. */
+static int run_work(void *map, __u64 *key, struct thread *thread)
+{
+	__u64 now = bpf_ktime_get_ns();
+
+	bpf_preempt_disable();
+	bpf_modify_return_test_tp(0);
+	if (lock_thread(thread, MOST_LOCK_TRIES)) {
+		thread->has_work = false;
+		start_polling(thread, *key, now);
+		unlock_thread(thread);
 	}
+	bpf_preempt_enable();
+	bring_timer(now);
 	return 0;
 }
 
@@ -147,19 +157,18 @@ static __noinline bool poll_thread(struct thread *thread, __u64 key, __u64 now)
 	struct task_struct *task = KERNEL(struct task_struct, key);
 	__u64 switches = count_switches(task);
 	bool is_waiting = task->mm && !is_on_cpu(task);
-	bool is_same = thread->time.wait.seen_at && switches == thread->time.wait.switches;
+	bool is_same = thread->time.wait.began_after && switches == thread->time.wait.switches;
 
 	if (is_waiting && is_same)
-		count_time(&thread->time, task, now);
+		continue_wait(&thread->time, task, now);
 	else
 		finish_wait(thread, task, now);
 
 	struct task_struct *held = is_waiting && !is_same ? bpf_task_from_pid(task->pid) : NULL;
 
 	if (held && address_of(held) == key) {
-		if (!thread->has_work)
-			thread->has_work = !bpf_task_work_schedule_resume(held, &thread->work,
-									  &threads, on_return);
+		if (!bpf_task_work_schedule_resume(held, &thread->work, &threads, run_work))
+			thread->has_work = true;
 		if (thread->has_work)
 			take_wait(thread, held, switches, now);
 	}
@@ -169,11 +178,14 @@ static __noinline bool poll_thread(struct thread *thread, __u64 key, __u64 now)
 	return is_waiting && !is_same;
 }
 
-/* Its task work will tell when it wakes. One that waits for a disk may wait again without that. */
-static __always_inline bool is_quiet(const struct thread *thread, __u64 key, __u64 now)
+/* Task work tells when a thread wakes, but one that waits for a disk may wait again before that. */
+static __always_inline bool needs_polls(const struct thread *thread, __u64 key, __u64 now)
 {
-	return thread->time.wait.seen_at && now - thread->time.wait.seen_at > QUIET_AFTER &&
-	       KERNEL(struct task_struct, key)->__state & TASK_INTERRUPTIBLE;
+	struct task_struct *task = KERNEL(struct task_struct, key);
+	__u64 since = thread->time.wait.began_after;
+
+	return task->mm &&
+	       !(since && now - since > QUIET_AFTER && task->__state & TASK_INTERRUPTIBLE);
 }
 
 static long take_newcomer(__u64 index, struct poller **poller)
@@ -187,28 +199,22 @@ static long take_newcomer(__u64 index, struct poller **poller)
 	return 0;
 }
 
-struct tick {
-	struct poller *poller;
-	__u64 cost, least_polls;
-};
-
-static long poll_next(__u64 index, struct tick *tick)
+static long poll_next(__u64 index, struct poller **context)
 {
-	struct poller *poller = tick->poller;
+	struct poller *poller = *context;
 	__u32 at = poller->next, last = poller->count - 1;
 	__u64 *key = bpf_map_lookup_elem(&polled, &at), now = bpf_ktime_get_ns();
 	__u64 *last_key = bpf_map_lookup_elem(&polled, &last);
 
-	if (at >= poller->count || !key || !last_key ||
-	    (tick->cost >= POLLS_IN_A_TICK && index >= tick->least_polls))
+	if (at >= poller->count || !key || !last_key)
 		return 1;
 
 	struct thread *thread = find_thread(*key);
 	bool stays = thread;
 
-	if (thread && try_lock_thread(thread)) {
-		tick->cost += poll_thread(thread, *key, now) ? POLLS_FOR_A_STACK : 1;
-		stays = thread->is_polled = thread->is_polled && !is_quiet(thread, *key, now);
+	if (thread && lock_thread(thread, 1)) {
+		poller->stacks += poll_thread(thread, *key, now);
+		stays = thread->is_polled = thread->is_polled && needs_polls(thread, *key, now);
 		unlock_thread(thread);
 	}
 	if (stays) {
@@ -220,25 +226,42 @@ static long poll_next(__u64 index, struct tick *tick)
 	return 0;
 }
 
-/* With many threads, a round takes several ticks, though never so long as to miss an exact wait. */
+/*
+ * A round polls each thread once. With many it takes several ticks, though never so many as to miss
+ * a wait that must be exact. It shortens slowly: a pace that followed the threads would be biased.
+ */
+static __always_inline void plan_round(struct poller *poller)
+{
+	__u64 ticks = waits.interval / TICK * 7 / 8, most = waits.exact_from / TICK / 2;
+
+	if (ticks < poller->stacks / STACKS_IN_A_TICK)
+		ticks = poller->stacks / STACKS_IN_A_TICK;
+	if (ticks <= poller->count / POLLS_IN_A_TICK)
+		ticks = poller->count / POLLS_IN_A_TICK + 1;
+	poller->ticks_left = ticks < most ? ticks : most;
+	poller->next = poller->stacks = 0;
+	waits.interval = poller->ticks_left * TICK;
+}
+
 static int on_tick(void *map, __u32 *key, struct poller *poller)
 {
-	struct tick tick = { poller };
 	__u64 now = bpf_ktime_get_ns(), newcomer;
+	struct poller *context = poller;
 
-	bpf_loop(PID_LIMIT, take_newcomer, &tick.poller, 0);
-	if (poller->next >= poller->count || !poller->round_began) {
-		waits.interval = poller->round_began ? now - poller->round_began : TICK;
-		poller->round_began = now;
-		poller->next = 0;
-	}
-	tick.least_polls = 3ULL * TICK * poller->count / waits.exact_from + 1;
+	bpf_loop(PID_LIMIT, take_newcomer, &context, 0);
+	if (!poller->ticks_left)
+		plan_round(poller);
 	if (waits.enabled_at)
-		bpf_loop(PID_LIMIT, poll_next, &tick, 0);
+		bpf_loop((poller->count - poller->next + poller->ticks_left - 1) /
+				 poller->ticks_left,
+			 poll_next, &context, 0);
+	poller->ticks_left--;
 	if (waits.enabled_at && poller->count) {
-		set_timer(poller, now + TICK - JITTER / 2 + bpf_get_prandom_u32() % JITTER);
+		set_timer(poller, now + TICK / 2 + bpf_get_prandom_u32() % TICK);
 		return 0;
 	}
+	poller->ticks_left = poller->stacks = 0;
+	waits.interval = TICK;
 	__sync_lock_test_and_set(&poller->is_ticking, 0);
 	if (waits.enabled_at && (poller->count || !bpf_map_peek_elem(&newcomers, &newcomer)))
 		start_ticking(poller, now);
@@ -252,7 +275,7 @@ int BPF_PROG(on_fork, struct task_struct *child)
 
 	struct thread *thread = is_marked(process_number(child)) ? add_thread(child) : NULL;
 
-	if (thread && try_lock_thread(thread)) {
+	if (thread && lock_thread(thread, 1)) {
 		start_polling(thread, address_of(child), bpf_ktime_get_ns());
 		unlock_thread(thread);
 	}
@@ -272,13 +295,11 @@ static __always_inline void list_waits(struct seq_file *output, struct thread *t
 {
 	struct sleeper_record *sleeper = &listed;
 
-	if (!thread->stack_count || now - thread->unsent_since < waits.least_slept)
-		return;
-	if (thread->time.wait.seen_at)
+	if (thread->time.wait.began_after)
 		cut_wait(&thread->time, current_wait(thread));
 	check_place(thread, task);
 	describe_sleeper(task, sleeper);
-	sleeper->moves = thread->returns;
+	sleeper->moves = thread->moves;
 	for (__u32 i = 0; i < STACKS && i < thread->stack_count; i++) {
 		bpf_probe_read_kernel(&sleeper->wait, sizeof(sleeper->wait), &thread->waits[i]);
 		sleeper->wait.time = now;
@@ -290,7 +311,7 @@ static __always_inline void list_waits(struct seq_file *output, struct thread *t
 	thread->unsent_since = now;
 }
 
-/* Polls every thread, the quiet and the unknown too, and lists the waits that are overdue. */
+/* Polls the threads that the timer does not, and lists the waits that are overdue. */
 SEC("iter.s/task")
 int list_sleepers(struct bpf_iter__task *context)
 {
@@ -305,20 +326,24 @@ int list_sleepers(struct bpf_iter__task *context)
 	__u64 key = address_of(task);
 	struct thread *thread = find_thread(key) ?: add_thread(task);
 
-	bpf_preempt_disable();
-	if (thread && lock_thread(thread)) {
-		__u64 now = bpf_ktime_get_ns();
+	if (!thread || !lock_thread(thread, MOST_LOCK_TRIES))
+		return 0;
 
-		if (waits.least_slept == ~0ULL) {
-			start_counting(&thread->time, task, now);
-			thread->stack_count = 0;
-		}
-		poll_thread(thread, key, now);
-		if (!is_quiet(thread, key, now))
-			start_polling(thread, key, now);
-		list_waits(context->meta->seq, thread, task, now);
-		unlock_thread(thread);
+	__u64 now = bpf_ktime_get_ns();
+	bool is_first = waits.least_slept == ~0ULL;
+	bool is_due = !waits.least_slept ||
+		      (thread->stack_count && now - thread->unsent_since >= waits.least_slept);
+
+	if (is_first) {
+		start_counting(&thread->time, task, now);
+		thread->stack_count = 0;
 	}
-	bpf_preempt_enable();
+	if (is_first || is_due || !thread->is_polled)
+		poll_thread(thread, key, now);
+	if (needs_polls(thread, key, now))
+		start_polling(thread, key, now);
+	if (is_due)
+		list_waits(context->meta->seq, thread, task, now);
+	unlock_thread(thread);
 	return 0;
 }

@@ -23,10 +23,10 @@ bpf_task_work_schedule_resume(struct task_struct *task, struct bpf_task_work *wo
 			      int (*callback)(void *map, __u64 *key, struct thread *thread)) __ksym;
 
 struct thread {
-	__u64 returns; /* the loader reads this, as the first member */
+	__u64 moves; /* as in a sleeper_record; the loader reads it, as the first member */
 	struct bpf_task_work work;
 	__u64 lock, asking_cpu;
-	bool has_work, is_polled, is_sending;
+	bool has_work, is_polled;
 	struct wait_time time;
 
 	__u64 place; /* of the waits, in user space */
@@ -65,26 +65,35 @@ static __always_inline struct thread *add_thread(struct task_struct *task)
 	return thread;
 }
 
-static __always_inline bool try_lock_thread(struct thread *thread)
+struct lock_attempt {
+	struct thread *thread;
+	__u64 is_busy;
+};
+
+static long try_lock(__u64 index, struct lock_attempt *attempt)
 {
-	return !__sync_lock_test_and_set(&thread->lock, 1);
+	attempt->is_busy = __sync_lock_test_and_set(&attempt->thread->lock, 1);
+	return loop_while((long)attempt->is_busy);
 }
 
-static long try_lock_again(__u64 index, struct thread **thread)
+/* The timer may have interrupted the holder, and so must try only once. */
+static __always_inline bool lock_thread(struct thread *thread, __u32 tries)
 {
-	return loop_while(!try_lock_thread(*thread));
-}
+	struct lock_attempt attempt = { thread };
 
-/* Not for the timer, which may have interrupted the holder. No holder can be preempted. */
-static __always_inline bool lock_thread(struct thread *thread)
-{
-	return try_lock_thread(thread) ||
-	       bpf_loop(MOST_LOCK_TRIES, try_lock_again, &thread, 0) < MOST_LOCK_TRIES;
+	bpf_preempt_disable();
+	if (!try_lock(0, &attempt))
+		bpf_loop(tries - 1, try_lock, &attempt, 0);
+	if (!attempt.is_busy)
+		return true;
+	bpf_preempt_enable();
+	return false;
 }
 
 static __always_inline void unlock_thread(struct thread *thread)
 {
 	__sync_lock_test_and_set(&thread->lock, 0);
+	bpf_preempt_enable();
 }
 
 static __always_inline struct wait_record *wait_at(struct thread *thread, __u64 index)
@@ -99,9 +108,9 @@ static __always_inline struct wait_record *current_wait(struct thread *thread)
 }
 
 /*
- * The user stack is no longer that of the waits after an exec or a signal's return, or if the
- * thread woke before its work was queued. Restarting a call takes the instruction pointer back a
- * little.
+ * The user stack is not that of the waits if they were within an exec or a signal's return, or if
+ * the thread woke before its work was queued. Restarting a call takes the instruction pointer back
+ * a little.
  */
 static __noinline void check_place(struct thread *thread, struct task_struct *task)
 {
@@ -144,14 +153,6 @@ static __always_inline void choose_stack(struct thread *thread, struct wait_reco
 	}
 }
 
-/* A round of polls may be a little longer than the last. */
-static __always_inline __u64 longest_interval(void)
-{
-	__u64 interval = waits.interval * 3 / 2;
-
-	return interval < waits.exact_from ? interval : waits.exact_from;
-}
-
 /* A sleepable program may not take a stack in a timer, so it raises a tracepoint for this one. */
 SEC("raw_tp/bpf_trigger_tp")
 int BPF_PROG(take_stack, int pid)
@@ -187,11 +188,11 @@ static __noinline void take_wait(struct thread *thread, struct task_struct *task
 	if (!thread->stack_count)
 		thread->unsent_since = now;
 	choose_stack(thread, seen);
-	begin_wait(&thread->time, task, switches, now, longest_interval());
+	begin_wait(&thread->time, task, switches, now);
 }
 
 static __noinline void finish_wait(struct thread *thread, struct task_struct *task, __u64 now)
 {
-	if (thread->time.wait.seen_at)
-		end_wait(&thread->time, task, now, longest_interval(), current_wait(thread));
+	if (thread->time.wait.began_after)
+		end_wait(&thread->time, task, now, current_wait(thread));
 }

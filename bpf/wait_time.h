@@ -1,34 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
- * How much time the waits that a poll sees stand for, from the scheduler's own accounts. A wait
- * that no poll could have missed counts with its own length. A shorter one is a sample: it takes
- * the thread's time off the CPU that no other wait has taken, so that the sum is the true one.
+ * How much time the waits that polls see stand for. One that no poll could have missed counts with
+ * its own length. A shorter one is a sample, and counts with the interval between polls. The
+ * scheduler's accounts show how far a thread's sum is off, and later samples make that good.
  */
 #pragma once
 
 #include "kernel.h"
 
-/* Past so many intervals, unreported time is taken for an error of the accounts. */
-#define MOST_INTERVALS_UNREPORTED 8
-
 struct wait_time {
 	__u64 polled_at;
-	__u64 sleeps;		/* at that poll */
-	__u64 queue, queue_lag; /* the thread's run queue at that poll */
+	__u64 sleeps, queue, queue_lag; /* of the thread and its run queue, at that poll */
 
 	__u64 counted_at, runtime;
 	__s64 unreported; /* time off the CPU */
-	bool has_sampled;
+	__s64 error;	  /* the same, as the last sample left it */
 
 	struct {
-		__u64 seen_at; /* first; or 0 if it is not known to wait */
-		__u64 began_after;
-		__u64 departure; /* by the scheduler's clock, or 0 */
+		__u64 began_after; /* or 0 if the thread is not known to wait */
+		__u64 departure;   /* by the scheduler's clock, or 0 */
 		__u64 switches, arrivals, run_delay;
-		__u64 reported;
+		__u64 polled, reported;
 		bool is_runnable, is_preempted;
 	} wait;
 };
+
+static __always_inline __s64 clamp(__s64 value, __s64 least, __s64 most)
+{
+	value = value < least ? least : value;
+	return value > most ? most : value;
+}
+
+/* A tick may take half as long again as it does on average. */
+static __always_inline __u64 shortest_sure_wait(void)
+{
+	return waits.interval * 3 / 2;
+}
 
 static __always_inline void start_counting(struct wait_time *time, struct task_struct *task,
 					   __u64 now)
@@ -38,8 +45,7 @@ static __always_inline void start_counting(struct wait_time *time, struct task_s
 				    .runtime = task->se.sum_exec_runtime };
 }
 
-/* The scheduler's sum is behind for a thread that runs, by up to a tick. The next call mends that.
- */
+/* The runtime of a thread that runs is behind, by up to a tick. The next call mends that. */
 static __always_inline void count_time(struct wait_time *time, struct task_struct *task, __u64 now)
 {
 	__u64 runtime = task->se.sum_exec_runtime;
@@ -65,26 +71,28 @@ static __always_inline void note_poll(struct wait_time *time, struct task_struct
 
 /* The thread is off its CPU, and was not in this wait at the poll before. */
 static __always_inline void begin_wait(struct wait_time *time, struct task_struct *task,
-				       __u64 switches, __u64 now, __u64 interval)
+				       __u64 switches, __u64 now)
 {
 	struct rq *queue = task->se.cfs_rq->rq;
-	__s64 most = (__s64)(MOST_INTERVALS_UNREPORTED * interval + now - time->polled_at);
 	__u64 left = task->se.exec_start; /* 0 once it has moved to another queue */
 
 	count_time(time, task, now);
-	if (time->unreported > most)
-		time->unreported = most;
-	if (time->unreported < -(__s64)interval)
-		time->unreported = -(__s64)interval;
-	time->wait.seen_at = now;
 	time->wait.began_after = time->polled_at;
 	time->wait.departure = left ? left + queue->clock - queue->clock_task : 0;
 	time->wait.switches = switches;
 	time->wait.arrivals = task->sched_info.pcount;
 	time->wait.run_delay = task->sched_info.run_delay;
+	time->wait.polled = waits.interval;
 	time->wait.reported = 0;
 	time->wait.is_runnable = !task->__state;
 	time->wait.is_preempted = time->wait.is_runnable && task->nvcsw == time->sleeps;
+}
+
+static __always_inline void continue_wait(struct wait_time *time, struct task_struct *task,
+					  __u64 now)
+{
+	count_time(time, task, now);
+	time->wait.polled += waits.interval;
 }
 
 /* The whole length of a wait that has ended, or 0 if the scheduler no longer tells it. */
@@ -106,39 +114,59 @@ static __always_inline __u64 report(struct wait_time *time, __s64 length)
 	return length;
 }
 
+/* The time off the CPU since the last sample, as far as it may be of this wait. */
+static __always_inline __u64 report_counted(struct wait_time *time)
+{
+	__s64 most = (__s64)(time->counted_at - time->wait.began_after - time->wait.reported);
+
+	return report(time, clamp(time->unreported - time->error, 0, most));
+}
+
+/*
+ * An error of an interval is usual, since a sample stands for time after it too. Of the rest it
+ * takes only a quarter, since that is of other waits.
+ */
+static __always_inline __u64 report_sample(struct wait_time *time)
+{
+	__s64 usual = (__s64)waits.interval, most = 5 * usual;
+	__s64 excess = clamp(time->error, -most, most) - clamp(time->error, -usual, usual);
+	__u64 length =
+		report(time, (__s64)(time->wait.polled - time->wait.reported) + (excess >> 2));
+
+	/* A larger error is one of the accounts. */
+	time->error = time->unreported = clamp(time->unreported, -most, most);
+	return length;
+}
+
 /* Adds the time so far of a wait that goes on. */
 static __always_inline void cut_wait(struct wait_time *time, struct wait_record *record)
 {
-	__u64 length = report(time, time->unreported);
+	__u64 length = report_counted(time);
 
 	record->length += length;
 	record->runnable += time->wait.is_runnable ? length : 0;
 }
 
-/* Adds the time of a wait that has ended. Polls are at most `interval` apart. */
+/* Adds the time of a wait that has ended. */
 static __always_inline void end_wait(struct wait_time *time, struct task_struct *task, __u64 now,
-				     __u64 interval, struct wait_record *record)
+				     struct wait_record *record)
 {
 	const __u64 whole = 1 << 10;
 	__u64 exact = exact_length(time, task, now), length;
 	__u64 delay = task->sched_info.run_delay - time->wait.run_delay;
 
-	if (exact >= interval) {
+	if (exact >= shortest_sure_wait()) {
 		length = report(time, (__s64)(exact - time->wait.reported));
-	} else if (!exact && now - time->wait.seen_at > 2 * interval) {
+	} else if (!exact && now - time->wait.began_after > 3 * shortest_sure_wait()) {
 		count_time(time, task, now);
-		length = report(time, time->unreported);
+		length = report_counted(time);
 	} else {
-		/* A thread's first sample makes up for what is left unreported at its end. */
-		if (!time->has_sampled && time->unreported < (__s64)waits.interval)
-			time->unreported = (__s64)waits.interval;
-		time->has_sampled = true;
-		length = report(time, time->unreported);
+		length = report_sample(time);
 		delay = exact ? delay * whole / exact * length / whole : delay;
 	}
-	record->length += length;
 	if (delay > length || (exact ? time->wait.is_preempted : time->wait.is_runnable))
 		delay = length;
+	record->length += length;
 	record->runnable += delay;
-	time->wait.seen_at = 0;
+	time->wait.began_after = 0;
 }

@@ -12,6 +12,7 @@
 
 #include "spin.h"
 
+#define CROWD 300
 #define KEPT __attribute__((noinline))
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -60,6 +61,80 @@ KEPT void wait_often(void)
 	prctl(PR_SET_TIMERSLACK, 1);
 	for (int i = 0; i < 2000; i++)
 		usleep(50);
+}
+
+/* Short waits of two lengths, in turn. */
+KEPT void wait_briefly(void)
+{
+	for (int i = 0; i < 8; i++)
+		usleep(100);
+}
+
+KEPT void wait_longer(void)
+{
+	usleep(800);
+}
+
+KEPT void wait_mixed(void)
+{
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (int i = 0; i < 500; i++) {
+		wait_briefly();
+		wait_longer();
+	}
+}
+
+KEPT void *sleeper(void *unused)
+{
+	wait_sleep();
+	return unused;
+}
+
+/* They start and end at different times. */
+KEPT void wait_crowd(void)
+{
+	pthread_t threads[CROWD];
+
+	for (int i = 0; i < CROWD; i++) {
+		CHECK(!pthread_create(&threads[i], NULL, sleeper, NULL));
+		usleep(1000);
+	}
+	for (int i = 0; i < CROWD; i++)
+		pthread_join(threads[i], NULL);
+}
+
+/* One call that waits again and again. */
+KEPT void wait_draining(void)
+{
+	static char bytes[40 << 20];
+	int ends[2];
+
+	CHECK(!pipe(ends));
+	if (!fork()) {
+		close(ends[1]);
+		while (read(ends[0], bytes, sizeof(bytes)) > 0)
+			usleep(1000);
+		_exit(0);
+	}
+	CHECK(write(ends[1], bytes, sizeof(bytes)) == sizeof(bytes));
+	close(ends[1]);
+}
+
+static void take_signal(int number)
+{
+	watched = number;
+}
+
+/* A handler changes the registers between the wait and the return from it. */
+KEPT void wait_stopped(void)
+{
+	signal(SIGCONT, take_signal);
+	if (!fork()) {
+		usleep(300000);
+		kill(getppid(), SIGCONT);
+		_exit(0);
+	}
+	raise(SIGSTOP);
 }
 
 KEPT void wait_forever(void)
@@ -135,7 +210,9 @@ int main(int argc, char **argv)
 		      { "often", wait_often },	     { "forever", wait_forever },
 		      { "never", wait_never },	     { "writing", wait_writing },
 		      { "pingpong", wait_pingpong }, { "starting", wait_starting },
-		      { "endless", wait_endless } };
+		      { "endless", wait_endless },   { "mixed", wait_mixed },
+		      { "crowd", wait_crowd },	     { "draining", wait_draining },
+		      { "stopped", wait_stopped } };
 
 	for (int i = 1; i < argc; i++) {
 		long wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_THREAD_CPUTIME_ID);

@@ -34,7 +34,9 @@ struct wait_hooks {
 
 	uint64_t *bitmap;
 	bool is_for_cgroup;
-	int sender_fd, stack_fd, free_fd, fork_fd, iterator_fd;
+	int *link_fds;
+	size_t link_count;
+	int iterator_fd;
 };
 
 #define DEFINE_LOAD(name)                                                                          \
@@ -71,6 +73,22 @@ static bool has_safe_task_work(void)
 	return !uname(&system) && strverscmp(system.release, "7.3") >= 0;
 }
 
+static bool attach(struct wait_hooks *waits, const char *tracepoint, int program_fd)
+{
+	int fd = skel_raw_tracepoint_open(tracepoint, program_fd);
+
+	if (fd >= 0)
+		*APPEND(waits->link_fds, waits->link_count) = fd;
+	return fd >= 0;
+}
+
+static void detach(struct wait_hooks *waits)
+{
+	while (waits->link_count)
+		close(waits->link_fds[--waits->link_count]);
+	free(TAKE_PTR(waits->link_fds));
+}
+
 /* A poll does not see threads enter a cgroup, and a whole machine has no other process to spare. */
 static bool start_polls(struct wait_hooks *waits, const struct ring_settings *settings,
 			uint64_t exact_from, int most_threads)
@@ -79,23 +97,23 @@ static bool start_polls(struct wait_hooks *waits, const struct ring_settings *se
 	    !has_safe_task_work())
 		return false;
 
-	struct poll_hooks *skeleton = must(poll_hooks__open());
+	struct poll_hooks *skeleton = waits->poll = must(poll_hooks__open());
+	auto programs = &skeleton->progs;
 
 	skeleton->maps.polled.max_entries = skeleton->maps.newcomers.max_entries = most_threads;
 	if (!load_poll(waits, skeleton, settings, most_threads) &&
-	    (waits->stack_fd = skel_raw_tracepoint_open("bpf_trigger_tp",
-							skeleton->progs.take_stack.prog_fd)) >= 0)
-		waits->sender_fd = skel_raw_tracepoint_open("bpf_trigger_tp",
-							    skeleton->progs.send_waits.prog_fd);
-	if (waits->sender_fd >= 0)
-		waits->poll = skeleton;
-	else
-		poll_hooks__destroy(skeleton);
-	return waits->poll;
+	    attach(waits, "bpf_trigger_tp", programs->take_stack.prog_fd) &&
+	    attach(waits, "bpf_trigger_tp", programs->on_return.prog_fd) &&
+	    attach(waits, "signal_deliver", programs->on_detour.prog_fd) &&
+	    attach(waits, "sched_prepare_exec", programs->on_detour.prog_fd))
+		return true;
+	detach(waits);
+	poll_hooks__destroy(TAKE_PTR(waits->poll));
+	return false;
 }
 
 /* The compiler may have made a copy of the function, under a longer name. */
-static int attach_kprobe(int program_fd)
+static bool attach_kprobe(struct wait_hooks *waits, int program_fd)
 {
 	static const char *const names[] = { "finish_task_switch.isra.0", "finish_task_switch" };
 	AUTO_FREE char *type = read_text(PMU_DIRECTORY "/kprobe/type");
@@ -107,10 +125,12 @@ static int attach_kprobe(int program_fd)
 		AUTO_CLOSE int fd = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1,
 						 PERF_FLAG_FD_CLOEXEC);
 
-		if (fd >= 0 && !ioctl(fd, PERF_EVENT_IOC_SET_BPF, program_fd))
-			return TAKE_FD(fd);
+		if (fd >= 0 && !ioctl(fd, PERF_EVENT_IOC_SET_BPF, program_fd)) {
+			*APPEND(waits->link_fds, waits->link_count) = TAKE_FD(fd);
+			return true;
+		}
 	}
-	return -1;
+	return false;
 }
 
 static struct error *start_switch_hook(struct wait_hooks *waits,
@@ -121,11 +141,8 @@ static struct error *start_switch_hook(struct wait_hooks *waits,
 
 	if (result)
 		return error_errno(-result, "the kernel refused the programs");
-	waits->sender_fd =
-		skel_raw_tracepoint_open("sched_exit_tp", skeleton->progs.on_switch.prog_fd);
-	if (waits->sender_fd < 0)
-		waits->sender_fd = attach_kprobe(skeleton->progs.on_switch_old.prog_fd);
-	if (waits->sender_fd < 0)
+	if (!attach(waits, "sched_exit_tp", skeleton->progs.on_switch.prog_fd) &&
+	    !attach_kprobe(waits, skeleton->progs.on_switch_old.prog_fd))
 		return error_new(
 			"before Linux 6.16 that needs kprobes, and CAP_SYS_ADMIN for them");
 	return nullptr;
@@ -142,9 +159,8 @@ static struct error *start(struct wait_hooks *waits, const struct hooks *hooks, 
 	waits->ring_state->kernel = *targets.kernel;
 	waits->state->exact_from = exact_from;
 	waits->is_for_cgroup = targets.settings->scope == SCOPE_CGROUP;
-	if ((waits->free_fd =
-		     skel_raw_tracepoint_open("sched_process_free", waits->programs.on_free)) < 0 ||
-	    (waits->fork_fd = skel_raw_tracepoint_open(nullptr, waits->programs.on_fork)) < 0 ||
+	if (!attach(waits, "sched_process_free", waits->programs.on_free) ||
+	    !attach(waits, nullptr, waits->programs.on_fork) ||
 	    (waits->iterator_fd =
 		     skel_link_create(waits->programs.list_sleepers, 0, BPF_TRACE_ITER)) < 0)
 		return error_errno(errno, "the kernel would not attach the programs");
@@ -162,9 +178,7 @@ struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
 {
 	struct wait_hooks *waits = NEW(struct wait_hooks);
 
-	*waits = (struct wait_hooks){
-		.sender_fd = -1, .stack_fd = -1, .free_fd = -1, .fork_fd = -1, .iterator_fd = -1
-	};
+	waits->iterator_fd = -1;
 
 	struct error *error = start(waits, hooks, exact_from);
 
@@ -179,10 +193,7 @@ void wait_hooks_destroy(struct wait_hooks *waits)
 {
 	if (!waits)
 		return;
-	close_fd(&waits->sender_fd);
-	close_fd(&waits->stack_fd);
-	close_fd(&waits->free_fd);
-	close_fd(&waits->fork_fd);
+	detach(waits);
 	close_fd(&waits->iterator_fd);
 	unmap_targets(waits->bitmap);
 	poll_hooks__destroy(waits->poll);
