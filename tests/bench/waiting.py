@@ -4,11 +4,11 @@ import statistics
 import subprocess
 import time
 
-from harness import BIDREC, WORKLOADS, end_started_processes, run, start
+from harness import BIDREC, WAITER, WORKLOADS, end_started_processes, run, start
 from measure import row, table, version
 
 SWITCHES = 200000
-PINGPONG = ["taskset", "-c", "0", WORKLOADS / "waiter", "pingpong"]
+PINGPONG = ["taskset", "-c", "0", WAITER, "pingpong"]
 
 
 def per_switch(*recorder):
@@ -17,7 +17,7 @@ def per_switch(*recorder):
 
 def beside(target, *recorder):
     """The ping-pong's relative cost while a process on another CPU is recorded, or is not."""
-    process = start("taskset", "-c", "1", WORKLOADS / "waiter", target, stdout=subprocess.DEVNULL)
+    process = start("taskset", "-c", "1", WAITER, target, stdout=subprocess.DEVNULL)
     if recorder:
         time.sleep(0.1)
         recording = start(*recorder, "-q", "-o", "/dev/null", "-p", process.pid)

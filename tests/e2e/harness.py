@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BIDREC_BUILD", ROOT / "build"))
 WORKLOADS = Path(os.environ.get("BIDREC_WORKLOADS", ROOT / "build/workloads"))
 BIDREC = BUILD / "bidrec"
-SPIN, STEPS = WORKLOADS / "spin", WORKLOADS / "steps"
+SPIN, STEPS, WAITER = (WORKLOADS / name for name in ("spin", "steps", "waiter"))
 SANITIZED = bool(os.environ.get("BIDREC_TEST_SANITIZED"))
 READERS = os.environ.get("BIDREC_TEST_READERS", "perf").split()
 SOURCE = os.environ.get("BIDREC_TEST_SOURCE")
@@ -207,6 +207,10 @@ def report(*arguments):
 def rows(*arguments):
     """The rows of a table of bidrec report."""
     return list(json.loads(report("--format=json", *arguments)).values())[-1]
+
+
+def totals(*arguments):
+    return {row["name"]: row["total"]["value"] for row in rows("--no-inline", *arguments)}
 
 
 def folded(*arguments):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-"""--off-cpu, tracepoints, breakpoints and the other fields of samples."""
+"""--off-cpu."""
 import collections
+import fcntl
 import os
 import re
 import shutil
@@ -10,12 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, SLOWNESS, SPIN, WORKLOADS, as_nobody, attach, finish, folded,
-                     in_own_mounts, perf, record, recorder, report, rows, run, start_paused,
+from harness import (BIDREC, SLOWNESS, SPIN, WAITER, as_nobody, attach, finish, folded, perf,
+                     record, recorder, report, rows, run, start_paused, start_recorder, totals,
                      wait_for)
 
-WAITER = WORKLOADS / "waiter"
-TRACEFS = "mountpoint -q /sys/kernel/tracing || mount -t tracefs nodev /sys/kernel/tracing; "
 pytestmark = pytest.mark.root
 
 
@@ -24,18 +23,26 @@ def measured(result, with_cpu=False):
             for name, wall, off_cpu in map(str.split, result["stdout"].splitlines())}
 
 
-def waits(**where):
-    """The time off the CPU under each function, as perf reads it."""
-    text = perf("script", "--no-inline", "-F", "event,period,ip,sym", quiet=False, **where)
-    total = collections.Counter()
+def each_wait(**where):
+    """The thread, the length and the functions of each wait, as perf reads them."""
+    text = perf("script", "--no-inline", "-F", "tid,event,period,ip,sym", quiet=False, **where)
     for block in text.split("\n\n"):
-        if found := re.match(r"\s*(\d+) +offcpu-time", block):
-            total.update(dict.fromkeys(re.findall(r"^\t +\w+ (\S+)", block, re.M), int(found[1])))
+        if found := re.match(r"\s*(\d+) +(\d+) +offcpu-time", block):
+            yield int(found[1]), int(found[2]), set(re.findall(r"^\t *\w+ (\S+)", block, re.M))
+
+
+def waits(**where):
+    """The time off the CPU under each function."""
+    total = collections.Counter()
+    for _, length, functions in each_wait(**where):
+        total.update(dict.fromkeys(functions, length))
     return total
 
 
-def totals(*arguments):
-    return {row["name"]: row["total"]["value"] for row in rows("--no-inline", *arguments)}
+@pytest.fixture(params=["--off-cpu-thresh=500", "--off-cpu-thresh=4"], ids=["polls", "hook"])
+def off_cpu(request):
+    """The options for each way to time waits. Before Linux 7.3, both get the hook."""
+    return ["--off-cpu", request.param]
 
 
 @pytest.mark.main
@@ -66,10 +73,110 @@ def test_short_waits_and_running_add_up_to_the_wall_time(source):
 @pytest.mark.bpf
 @pytest.mark.host
 @pytest.mark.parametrize("options, least, most",
-                         [([], 100, 1900), (["--off-cpu-thresh=0"], 1000, 9999)])
+                         [(["--off-cpu-thresh=4"], 100, 1900), (["--off-cpu-thresh=0"], 1000, 9999),
+                          ([], 80, 1900)])
 def test_short_waits_are_sampled_below_the_threshold(options, least, most):
     result = record("--off-cpu", *options, WAITER, "often")
     assert least < result["events"][1]["samples"] + result["lost"]["samples"] < most
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_no_hook_in_the_scheduler_where_the_kernel_allows():
+    can_poll = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (7, 3)
+    assert ("timed by polls" in record("-v", "--off-cpu", "true")["stderr"]) == can_poll
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_each_kind_of_wait_adds_up(off_cpu):
+    truth = measured(record(*off_cpu, WAITER, "sleep", "lock", "stopped", "draining", "mixed"))
+    found = waits()
+    for name in ("wait_sleep", "wait_lock", "wait_stopped", "wait_draining"):
+        assert found[name] == pytest.approx(truth[name], rel=0.05)
+    assert found["wait_mixed"] == pytest.approx(truth["wait_mixed"], rel=0.1)
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_two_thousand_short_waits_add_up():
+    truth = measured(record("--off-cpu", WAITER, "often"))
+    assert waits()["wait_often"] == pytest.approx(truth["wait_often"], rel=0.1)
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_each_thread_of_a_crowd(off_cpu):
+    record(*off_cpu, WAITER, "crowd")
+    assert len({tid for tid, length, functions in each_wait()
+                if "wait_sleep" in functions and length > 0.99 * 6e8}) == 300
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_two_waits_in_one_call(off_cpu):
+    record(*off_cpu, WAITER, "splicing")
+    found = waits()
+    assert found["pipe_wait_writable"] > 1.5 * found["pipe_wait_readable"] > 1e8
+    assert found["wait_splicing"] >= found["pipe_wait_writable"] + found["pipe_wait_readable"]
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_a_wait_in_an_exec_is_the_old_programs(off_cpu):
+    shutil.copy(SPIN, "leased")
+    with open("leased") as program:
+        before = signal.signal(signal.SIGIO, signal.SIG_IGN)
+        fcntl.fcntl(program, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        process = start_recorder(*off_cpu, WAITER, "replaced")
+        wait_for(lambda: fcntl.fcntl(program, fcntl.F_GETLEASE) != fcntl.F_WRLCK)
+        time.sleep(0.3)
+    signal.signal(signal.SIGIO, before)
+    finish(process)
+    assert waits()["wait_replaced"] > 2.9e8
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_a_long_call_keeps_its_stack_through_rotations(off_cpu):
+    truth = measured(record(*off_cpu, "--switch-output=100ms", WAITER, "draining"))
+    parts = [waits(file=path)["wait_draining"] for path in Path().glob("perf.data.*")]
+    assert sum(parts) == pytest.approx(truth["wait_draining"], rel=0.05)
+    assert max(parts) < sum(parts) / 2
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_waits_count_only_while_enabled(off_cpu):
+    target = start_paused("forever", program=WAITER)
+    result = record(*off_cpu, "-p", target.pid, "-D", "200-400,600-800", "--duration", "1")
+    assert 1e8 < waits()["wait_forever"] < 1e9 * result["seconds"]["record"] - 3e8
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+def test_two_recorders_and_one_that_is_killed():
+    target = start_paused("starting", "sleep", "lock", program=WAITER)
+    killed = attach(target, "--off-cpu")
+    os.rename("perf.data", "other.data")
+    process = attach(target, "--off-cpu")
+    os.kill(target.pid, signal.SIGUSR1)
+    wait_for(lambda: len(os.listdir(f"/proc/{target.pid}/task")) > 1 or target.poll() is not None)
+    killed.kill()
+    finish(process)
+    truth, found = measured({"stdout": target.stdout.read().decode()}), waits()
+    assert target.wait() == 0
+    for name in ("wait_sleep", "wait_lock"):
+        assert found[name] == pytest.approx(truth[name], rel=0.05)
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+@pytest.mark.plain
+def test_in_a_pid_namespace(off_cpu):
+    text = run("unshare", "--pid", "--fork", "--mount-proc", *recorder(*off_cpu, WAITER, "lock"))
+    assert waits()["wait_lock"] == pytest.approx(measured({"stdout": text.stdout})["wait_lock"],
+                                                 rel=0.05)
 
 
 @pytest.mark.bpf
@@ -147,69 +254,3 @@ def test_without_root(public, ordinary_rights):
     shutil.copy(WAITER, "waiter")
     assert "no stacks" in as_nobody("./bidrec", "--off-cpu", "./waiter", "lock").stderr
     assert totals("--by=thread")["holder"] == pytest.approx(4e8, rel=0.1)
-
-
-def traced(*argv, **options):
-    return in_own_mounts(TRACEFS + '"$@"', *argv, **options)
-
-
-def fields(file, reader):
-    text = perf("script", "-G", "-F", "event,trace", file=file, reader=reader, quiet=False)
-    return [" ".join(line.split()) for line in text.splitlines()]
-
-
-@pytest.mark.parametrize("output", [pytest.param("file", marks=pytest.mark.main), "pipe"])
-def test_fields_print_as_from_perfs_own_recording(output, reader):
-    job = ["-e", "signal:signal_del*", "--filter", "sig == 10", "--exclude-perf", "-e",
-           "task:task_rename", "--", "sh", "-c", "trap : USR1 USR2; kill -USR1 $$; kill -USR2 $$"]
-    traced("perf", "record", "--no-bpf-event", "-B", "-o", "theirs", *job)
-    with open("ours", "wb") as file:
-        traced(*recorder("-g", "-o", "-" if output == "pipe" else "ours", *job), stdout=file)
-    ours, theirs = ([re.sub(r"(pid|sa_handler|comm)=\S+", "", line)
-                     for line in fields(name, reader)]
-                    for name in ("ours", "theirs"))
-    assert ours == theirs and sum("sig=10 errno=0" in line for line in ours) == 1
-
-
-@pytest.mark.host
-def test_tracepoints_with_stacks_beside_other_events():
-    traced(*recorder("-g", "-e", "cpu-clock,sched:sched_switch", WAITER, "lock", "never"))
-    assert any("wait_lock" in stack for stack in folded("-e", "sched:sched_switch"))
-    assert "hot_waiter" in totals()
-
-
-@pytest.mark.host
-@pytest.mark.parametrize("arguments, words", [
-    (["-e", "sched:absent"], "no such tracepoint"), (["--filter", "x"], "must follow an -e"),
-    (["-e", "sched:sched_switch", "--filter", "absent == 1"], "refused the filter"),
-    (["-e", "mem:here"], "mem:ADDRESS"), (["--user-regs=zz"], "is not one of")])
-def test_misuse(arguments, words):
-    assert words in traced(BIDREC, *arguments, "true", status=125).stderr
-
-
-@pytest.mark.host
-def test_a_missing_tracefs():
-    script = 'umount -Rq /sys/kernel/tracing || :; umount -Rq /sys/kernel/debug || :; "$@"'
-    assert "mount -t tracefs" in in_own_mounts(script, BIDREC, "-e", "a:bc", "true",
-                                               status=125).stderr
-
-
-@pytest.mark.host
-def test_a_breakpoint():
-    address = re.search(r"(\w+) B watched", run("nm", WAITER).stdout)[1]
-    record("-g", "-e", f"mem:0x{address}/8:w:u,cpu-clock", WAITER, "writing")
-    assert totals()["wait_writing"] == 100
-
-
-@pytest.mark.host
-@pytest.mark.parametrize("stacks", [[], ["-g"], ["--call-graph=dwarf"]])
-def test_more_fields(stacks, reader):
-    record(*stacks, "-e", "page-faults:u", "-c", "1", "-dWPR", "--phys-data", "--data-page-size",
-           "--code-page-size", "-Isp", "--user-regs=AX, sp", SPIN, 1)
-    lines = perf("script", "-G", "-F", "period,addr,weight,phys_addr,code_page_size,iregs,uregs",
-                 reader=reader).splitlines()
-    assert len(lines) > 20
-    for line in lines:
-        first, second = re.findall(r"SP:(\w+)", line)
-        assert first == second and int(line.split()[1], 16) and "AX:" in line
-    assert any(" 4K" in line for line in lines)

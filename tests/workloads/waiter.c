@@ -3,6 +3,7 @@
  * waiter CASE...: waits in known ways, each in a function of its own, and prints how long each
  * took, in all and off the CPU.
  */
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -64,24 +65,10 @@ KEPT void wait_often(void)
 }
 
 /* Short waits of two lengths, in turn. */
-KEPT void wait_briefly(void)
-{
-	for (int i = 0; i < 8; i++)
-		usleep(100);
-}
-
-KEPT void wait_longer(void)
-{
-	usleep(800);
-}
-
 KEPT void wait_mixed(void)
 {
-	prctl(PR_SET_TIMERSLACK, 1);
-	for (int i = 0; i < 500; i++) {
-		wait_briefly();
-		wait_longer();
-	}
+	for (int i = 0; i < 2000; i++)
+		usleep(i % 9 ? 100 : 800);
 }
 
 KEPT void *sleeper(void *unused)
@@ -103,21 +90,55 @@ KEPT void wait_crowd(void)
 		pthread_join(threads[i], NULL);
 }
 
+/* A helper has a stack of its own, so that its waits are not the case's. */
+static void *drain(void *fd)
+{
+	static char bytes[1 << 16];
+
+	while (read((int)(long)fd, bytes, sizeof(bytes)) > 0)
+		usleep(1000);
+	return NULL;
+}
+
 /* One call that waits again and again. */
 KEPT void wait_draining(void)
 {
 	static char bytes[40 << 20];
+	pthread_t thread;
 	int ends[2];
 
-	CHECK(!pipe(ends));
-	if (!fork()) {
-		close(ends[1]);
-		while (read(ends[0], bytes, sizeof(bytes)) > 0)
-			usleep(1000);
-		_exit(0);
-	}
+	CHECK(!pipe(ends) && !pthread_create(&thread, NULL, drain, (void *)(long)ends[0]));
 	CHECK(write(ends[1], bytes, sizeof(bytes)) == sizeof(bytes));
 	close(ends[1]);
+}
+
+static void *fill_then_drain(void *ends)
+{
+	const int *fds = ends;
+
+	usleep(100000);
+	CHECK(write(fds[1], "", 1) == 1);
+	usleep(400000);
+	return drain((void *)(long)fds[2]);
+}
+
+/* One call that waits for a pipe to fill, and then for another to drain. */
+KEPT void wait_splicing(void)
+{
+	static int ends[4];
+	static char bytes[4096];
+	pthread_t thread;
+
+	CHECK(!pipe(ends) && !pipe(ends + 2));
+	for (int room = fcntl(ends[3], F_GETPIPE_SZ); room; room -= (int)sizeof(bytes))
+		CHECK(write(ends[3], bytes, sizeof(bytes)) == sizeof(bytes));
+	CHECK(!pthread_create(&thread, NULL, fill_then_drain, ends));
+	CHECK(splice(ends[0], NULL, ends[3], NULL, 1, 0) == 1);
+}
+
+KEPT void wait_replaced(void)
+{
+	CHECK(!execl("leased", "leased", "1", NULL));
 }
 
 static void take_signal(int number)
@@ -128,13 +149,15 @@ static void take_signal(int number)
 /* A handler changes the registers between the wait and the return from it. */
 KEPT void wait_stopped(void)
 {
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT };
+	struct itimerspec again_and_again = { { 0, 300000000 }, { 0, 300000000 } };
+	timer_t timer;
+
 	signal(SIGCONT, take_signal);
-	if (!fork()) {
-		usleep(300000);
-		kill(getppid(), SIGCONT);
-		_exit(0);
-	}
+	CHECK(!timer_create(CLOCK_MONOTONIC, &event, &timer) &&
+	      !timer_settime(timer, 0, &again_and_again, NULL));
 	raise(SIGSTOP);
+	timer_delete(timer);
 }
 
 KEPT void wait_forever(void)
@@ -212,7 +235,8 @@ int main(int argc, char **argv)
 		      { "pingpong", wait_pingpong }, { "starting", wait_starting },
 		      { "endless", wait_endless },   { "mixed", wait_mixed },
 		      { "crowd", wait_crowd },	     { "draining", wait_draining },
-		      { "stopped", wait_stopped } };
+		      { "stopped", wait_stopped },   { "splicing", wait_splicing },
+		      { "replaced", wait_replaced } };
 
 	for (int i = 1; i < argc; i++) {
 		long wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_THREAD_CPUTIME_ID);

@@ -36,7 +36,7 @@ struct wait_hooks {
 	bool is_for_cgroup;
 	int *link_fds;
 	size_t link_count;
-	int iterator_fd;
+	int fork_fd, iterator_fd;
 };
 
 #define DEFINE_LOAD(name)                                                                          \
@@ -160,7 +160,7 @@ static struct error *start(struct wait_hooks *waits, const struct hooks *hooks, 
 	waits->state->exact_from = exact_from;
 	waits->is_for_cgroup = targets.settings->scope == SCOPE_CGROUP;
 	if (!attach(waits, "sched_process_free", waits->programs.on_free) ||
-	    !attach(waits, nullptr, waits->programs.on_fork) ||
+	    (waits->fork_fd = skel_raw_tracepoint_open(nullptr, waits->programs.on_fork)) < 0 ||
 	    (waits->iterator_fd =
 		     skel_link_create(waits->programs.list_sleepers, 0, BPF_TRACE_ITER)) < 0)
 		return error_errno(errno, "the kernel would not attach the programs");
@@ -178,7 +178,7 @@ struct error *wait_hooks_create(const struct hooks *hooks, uint64_t exact_from,
 {
 	struct wait_hooks *waits = NEW(struct wait_hooks);
 
-	waits->iterator_fd = -1;
+	waits->fork_fd = waits->iterator_fd = -1;
 
 	struct error *error = start(waits, hooks, exact_from);
 
@@ -194,6 +194,7 @@ void wait_hooks_destroy(struct wait_hooks *waits)
 	if (!waits)
 		return;
 	detach(waits);
+	close_fd(&waits->fork_fd);
 	close_fd(&waits->iterator_fd);
 	unmap_targets(waits->bitmap);
 	poll_hooks__destroy(waits->poll);
@@ -245,4 +246,9 @@ void wait_hooks_enable(struct wait_hooks *waits, const struct pids *running)
 void wait_hooks_disable(struct wait_hooks *waits)
 {
 	waits->state->enabled_at = 0;
+}
+
+void wait_hooks_ignore_new_tasks(struct wait_hooks *waits)
+{
+	close_fd(&waits->fork_fd);
 }

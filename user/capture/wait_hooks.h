@@ -20,6 +20,12 @@ void wait_hooks_enable(struct wait_hooks *waits, const struct pids *running);
 void wait_hooks_disable(struct wait_hooks *waits);
 
 /*
+ * Call it before hooks_detach(). The two share a tracepoint, and if its first program goes first,
+ * the kernel waits out an RCU grace period.
+ */
+void wait_hooks_ignore_new_tasks(struct wait_hooks *waits);
+
+/*
  * Returns a descriptor to read a struct sleeper_record from for each thread that has waited at
  * least so long, or -1. Their waits start afresh.
  */

@@ -331,6 +331,8 @@ static void stop(struct loop *loop)
 	recording->stopped = clock_now();
 	if (recording->sampler)
 		sampler_enable(recording->sampler, ALL_EVENTS, false);
+	if (recording->waits.hooks)
+		wait_hooks_ignore_new_tasks(recording->waits.hooks);
 	source_stop(recording->source);
 	run_round(loop, true);
 	readers_stop(recording->readers);
