@@ -8,6 +8,8 @@
 
 #include "kernel.h"
 
+#define LONGEST_SWITCH 10000
+
 struct wait_time {
 	__u64 polled_at;
 	__u64 sleeps, queue, queue_lag; /* of the thread and its run queue, at that poll */
@@ -15,6 +17,10 @@ struct wait_time {
 	__u64 counted_at, runtime;
 	__s64 unreported; /* time off the CPU */
 	__s64 error;	  /* the same, as the last sample left it */
+
+	/* The thread's perf context, and its runtime less that of the context, as the last wait
+	 * began. */
+	__u64 context, unsampled;
 
 	struct {
 		__u64 began_after; /* or 0 if the thread is not known to wait */
@@ -69,6 +75,26 @@ static __always_inline void note_poll(struct wait_time *time, struct task_struct
 	time->queue_lag = lag;
 }
 
+/*
+ * A few microseconds of each switch are runtime to the scheduler, while the thread's events stand
+ * still. They must count as waiting, or no event has them. Between two related threads the kernel
+ * may swap the events and stop none; then their time is of no one thread.
+ */
+static __always_inline void count_switching(struct wait_time *time, struct task_struct *task,
+					    __u64 switches)
+{
+	struct perf_event_context *context = task->perf_event_ctxp;
+	__u64 unsampled = time->runtime - context->time.time, more = unsampled - time->unsampled;
+	bool have_stopped =
+		context->time.stamp - time->wait.departure + LONGEST_SWITCH < 3 * LONGEST_SWITCH;
+
+	if (have_stopped && time->context && address_of(context) == time->context && switches > 1 &&
+	    more < switches * LONGEST_SWITCH)
+		time->unreported += (__s64)more;
+	time->context = have_stopped ? address_of(context) : 0;
+	time->unsampled = unsampled;
+}
+
 /* The thread is off its CPU, and was not in this wait at the poll before. */
 static __always_inline void begin_wait(struct wait_time *time, struct task_struct *task,
 				       __u64 switches, __u64 now)
@@ -79,6 +105,7 @@ static __always_inline void begin_wait(struct wait_time *time, struct task_struc
 	count_time(time, task, now);
 	time->wait.began_after = time->polled_at;
 	time->wait.departure = left ? left + queue->clock - queue->clock_task : 0;
+	count_switching(time, task, switches - time->wait.switches);
 	time->wait.switches = switches;
 	time->wait.arrivals = task->sched_info.pcount;
 	time->wait.run_delay = task->sched_info.run_delay;

@@ -92,6 +92,14 @@ struct sched_entity {
 	struct cfs_rq *cfs_rq;
 };
 
+struct perf_time_ctx {
+	__u64 time, stamp;
+};
+
+struct perf_event_context {
+	struct perf_time_ctx time;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	unsigned int personality;

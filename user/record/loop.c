@@ -327,14 +327,17 @@ static uint64_t activity(const struct recording *recording)
 static void stop(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
+	struct wait_hooks *waits = recording->waits.hooks;
 
 	recording->stopped = clock_now();
 	if (recording->sampler)
 		sampler_enable(recording->sampler, ALL_EVENTS, false);
-	if (recording->waits.hooks)
-		wait_hooks_ignore_new_tasks(recording->waits.hooks);
+	if (waits)
+		wait_hooks_ignore_new_tasks(waits);
 	source_stop(recording->source);
 	run_round(loop, true);
+	if (waits)
+		wait_hooks_disable(waits);
 	readers_stop(recording->readers);
 	if (recording->sampler)
 		readers_count_last_losses(recording->readers,
