@@ -93,6 +93,20 @@ static __always_inline bool has_perf_events(struct task_struct *task)
 	return BPF_CORE_READ(older, perf_event_ctxp[0]) || BPF_CORE_READ(older, perf_event_ctxp[1]);
 }
 
+/* When a task's software events last started or stopped, by the scheduler's clock; or 0. */
+static __always_inline __u64 perf_context_stamp(__u64 task_address)
+{
+	struct task_struct *task = (void *)task_address;
+	struct task_struct___two_contexts *older = (void *)task;
+	struct perf_event_context *context = bpf_core_field_exists(task->perf_event_ctxp)
+						     ? BPF_CORE_READ(task, perf_event_ctxp)
+						     : BPF_CORE_READ(older, perf_event_ctxp[1]);
+	struct perf_event_context___flat *flat = (void *)context;
+
+	return bpf_core_field_exists(flat->timestamp) ? BPF_CORE_READ(flat, timestamp)
+						      : BPF_CORE_READ(context, time.stamp);
+}
+
 /* The member is an int, or in later kernels a byte. */
 static __always_inline bool is_on_cpu(struct task_struct *task)
 {

@@ -61,7 +61,6 @@ static __always_inline struct poller *find_poller(void)
 
 static __always_inline void set_timer(struct poller *poller, __u64 time)
 {
-	poller->cpu = bpf_get_smp_processor_id();
 	poller->next_tick = time;
 	bpf_timer_start(&poller->timer, time, TIMER_ABSOLUTE | TIMER_PINNED);
 }
@@ -85,16 +84,14 @@ static __noinline void start_polling(struct thread *thread, __u64 key, __u64 now
 	start_ticking(poller, now);
 }
 
-/* The timer's interrupts belong on a CPU that the targets use. */
+/* The timer's interrupts belong on a CPU that the targets use. It stays put while a tick runs. */
 static __always_inline void bring_timer(__u64 now)
 {
 	struct poller *poller = find_poller();
 
 	if (poller && poller->is_ticking && poller->cpu != bpf_get_smp_processor_id() &&
-	    now - poller->moved_at > STAY_ON_CPU) {
-		poller->moved_at = now;
+	    now - poller->moved_at > STAY_ON_CPU && poller->next_tick > now)
 		set_timer(poller, poller->next_tick);
-	}
 }
 
 /* The current thread's user stack is about to change. */
@@ -147,7 +144,7 @@ static int run_work(void *map, __u64 *key, struct thread *thread)
 		unlock_thread(thread);
 	}
 	bpf_preempt_enable();
-	bring_timer(now);
+	bring_timer(bpf_ktime_get_ns());
 	return 0;
 }
 
@@ -166,12 +163,8 @@ static __noinline bool poll_thread(struct thread *thread, __u64 key, __u64 now)
 
 	struct task_struct *held = is_waiting && !is_same ? bpf_task_from_pid(task->pid) : NULL;
 
-	if (held && address_of(held) == key) {
-		if (!bpf_task_work_schedule_resume(held, &thread->work, &threads, run_work))
-			thread->has_work = true;
-		if (thread->has_work)
-			take_wait(thread, held, switches, now);
-	}
+	if (held && address_of(held) == key)
+		take_wait(thread, held, switches, now);
 	if (held)
 		bpf_task_release(held);
 	note_poll(&thread->time, task, now);
@@ -248,6 +241,10 @@ static int on_tick(void *map, __u32 *key, struct poller *poller)
 	__u64 now = bpf_ktime_get_ns(), newcomer;
 	struct poller *context = poller;
 
+	if (poller->cpu != bpf_get_smp_processor_id()) {
+		poller->cpu = bpf_get_smp_processor_id();
+		poller->moved_at = now;
+	}
 	bpf_loop(PID_LIMIT, take_newcomer, &context, 0);
 	if (!poller->ticks_left)
 		plan_round(poller);

@@ -3,8 +3,6 @@
 #pragma once
 
 #define HAVE_TYPED_LOADS
-#include "waits.h"
-
 #include "wait_time.h"
 
 /* The last is for the time of all further ones, and has no frames. */
@@ -129,7 +127,7 @@ __noinline __u64 hash_frames(const struct wait_record *wait)
 {
 	__u64 hash = 1;
 
-	for (__u32 i = 0; wait && i < WAIT_FRAMES; i++)
+	for (__u32 i = 0; wait && i < WAIT_FRAMES && i < wait->frame_count; i++)
 		hash = (hash ^ wait->frames[i]) * 0x9e3779b97f4a7c15;
 	return hash | 1;
 }
@@ -173,22 +171,39 @@ int BPF_PROG(take_stack, int pid)
 	return 0;
 }
 
-/* Leaves the wait out if it ends meanwhile. */
+static __always_inline bool still_waits(struct task_struct *task, __u64 switches)
+{
+	asm volatile("" ::: "memory");
+	return !is_on_cpu(task) && count_switches(task) == switches;
+}
+
+static int run_work(void *map, __u64 *key, struct thread *thread);
+
+/*
+ * A thread on another CPU may wake meanwhile. Its work is queued first, which takes about as long
+ * as its way back to user space; so then only the kernel's frames are missed.
+ */
 static __noinline void take_wait(struct thread *thread, struct task_struct *task, __u64 switches,
 				 __u64 now)
 {
-	struct wait_record *seen = &thread->seen;
+	begin_wait(&thread->time, task, switches, now);
+	check_place(thread, task);
 
+	bool is_waiting = still_waits(task, switches);
+
+	if (is_waiting && !bpf_task_work_schedule_resume(task, &thread->work, &threads, run_work))
+		thread->has_work = true;
+	if (!is_waiting || !thread->has_work) {
+		thread->time.wait.began_after = 0;
+		return;
+	}
 	thread->asking_cpu = bpf_get_smp_processor_id() + 1;
 	bpf_modify_return_test_tp(task->pid);
-	check_place(thread, task);
-	if (__sync_lock_test_and_set(&thread->asking_cpu, 0) || is_on_cpu(task) ||
-	    count_switches(task) != switches)
-		return;
+	if (__sync_lock_test_and_set(&thread->asking_cpu, 0) || !still_waits(task, switches))
+		thread->seen.frame_count = 0;
 	if (!thread->stack_count)
 		thread->unsent_since = now;
-	choose_stack(thread, seen);
-	begin_wait(&thread->time, task, switches, now);
+	choose_stack(thread, &thread->seen);
 }
 
 static __noinline void finish_wait(struct thread *thread, struct task_struct *task, __u64 now)

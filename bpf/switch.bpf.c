@@ -141,6 +141,20 @@ static __always_inline void end_wait(void *context, __u32 own_frames, struct cpu
 	send_wait(context, record);
 }
 
+/* How long the events of both threads stood still. If the kernel swapped them, they never did. */
+static __always_inline __u64 switch_time(__u64 from, struct task_struct *to)
+{
+	__u64 started = perf_context_stamp(address_of(to));
+
+	if (!bpf_core_field_exists(to->sched_info) ||
+	    started - to->sched_info.last_arrival > 2 * LONGEST_SWITCH)
+		return 0;
+
+	__u64 time = started - perf_context_stamp(from);
+
+	return time < LONGEST_SWITCH ? time : 0;
+}
+
 /* For a switch between two other tasks, the usual scope gets through this with no helper call. */
 static __always_inline int take_switch(void *context, __u32 own_frames)
 {
@@ -158,7 +172,7 @@ static __always_inline int take_switch(void *context, __u32 own_frames)
 
 	/* The thread that has left may already run elsewhere. */
 	if (thread && thread->cpu == bpf_get_smp_processor_id())
-		thread->since = now;
+		thread->since = now - (key ? switch_time(cpu->running, task) : 0);
 	cpu->running = key;
 	thread = key ? find_thread(key) ?: add_thread(key) : NULL;
 	if (!thread)

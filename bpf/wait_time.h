@@ -6,9 +6,7 @@
  */
 #pragma once
 
-#include "kernel.h"
-
-#define LONGEST_SWITCH 10000
+#include "waits.h"
 
 struct wait_time {
 	__u64 polled_at;
@@ -155,7 +153,7 @@ static __always_inline __u64 report_counted(struct wait_time *time)
  */
 static __always_inline __u64 report_sample(struct wait_time *time)
 {
-	__s64 usual = (__s64)waits.interval, most = 5 * usual;
+	__s64 usual = (__s64)waits.interval, most = 16 * usual;
 	__s64 excess = clamp(time->error, -most, most) - clamp(time->error, -usual, usual);
 	__u64 length =
 		report(time, (__s64)(time->wait.polled - time->wait.reported) + (excess >> 2));

@@ -9,6 +9,8 @@
 #include "target.h"
 #include "wait_record.h"
 
+#define LONGEST_SWITCH 10000
+
 struct wait_state waits;
 
 struct {

@@ -100,6 +100,10 @@ struct perf_event_context {
 	struct perf_time_ctx time;
 };
 
+struct perf_event_context___flat {
+	__u64 timestamp;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	unsigned int personality;

@@ -12,15 +12,17 @@ from pathlib import Path
 import pytest
 
 from harness import (BIDREC, SLOWNESS, SPIN, WAITER, as_nobody, attach, finish, folded, perf,
-                     record, recorder, report, rows, run, start_paused, start_recorder, totals,
-                     wait_for)
+                     record, recorder, report, rows, run, start, start_paused, start_recorder,
+                     totals, wait_for)
 
 pytestmark = pytest.mark.root
 
 
 def measured(result, with_cpu=False):
-    return {name: int(wall if with_cpu else off_cpu)
-            for name, wall, off_cpu in map(str.split, result["stdout"].splitlines())}
+    total = collections.Counter()
+    for name, wall, off_cpu in map(str.split, result["stdout"].splitlines()):
+        total[name] += int(wall if with_cpu else off_cpu)
+    return total
 
 
 def each_wait(**where):
@@ -99,9 +101,21 @@ def test_each_kind_of_wait_adds_up(off_cpu):
 
 @pytest.mark.bpf
 @pytest.mark.host
-def test_two_thousand_short_waits_add_up():
-    truth = measured(record("--off-cpu", WAITER, "often"))
-    assert waits()["wait_often"] == pytest.approx(truth["wait_often"], rel=0.1)
+@pytest.mark.plain
+def test_ten_thousand_short_waits_add_up(off_cpu):
+    truth = measured(record(*off_cpu, WAITER, *["often"] * 5), with_cpu=True)
+    assert totals()["wait_often"] == pytest.approx(truth["wait_often"], rel=0.05)
+
+
+@pytest.mark.bpf
+@pytest.mark.host
+@pytest.mark.plain
+def test_threads_that_only_switch_add_up_to_the_wall_time(off_cpu):
+    """Attached, the two have perf events of their own, which each switch stops and starts."""
+    target = start("taskset", "-c", max(os.sched_getaffinity(0)), WAITER, "endless")
+    wait_for(lambda: Path(f"/proc/{target.pid}/task/{target.pid}/children").read_text())
+    seconds = record(*off_cpu, "-p", target.pid, "--duration", "1")["seconds"]["record"]
+    assert totals()["wait_endless"] == pytest.approx(2e9 * seconds, rel=0.05)
 
 
 @pytest.mark.bpf

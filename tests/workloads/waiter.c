@@ -204,6 +204,8 @@ static void play(long turns)
 
 	pid_t child = fork();
 
+	if (!child)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	for (long i = 0; i < turns; i++) {
 		if (child)
 			CHECK(write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1);
@@ -221,6 +223,7 @@ KEPT void wait_pingpong(void)
 
 KEPT void wait_endless(void)
 {
+	alarm(60);
 	play(LONG_MAX);
 }
 
