@@ -53,7 +53,7 @@ $(O)/bidrec: $(O)/user/main.o $(O)/libbidrec.a
 $(O)/libbidrec.a: $(OBJECTS) $(O)/link-flags
 	$(Q)rm -f $@ && $(AR) rcs $@ $(OBJECTS)
 
-$(O)/%.o: %.c $(O)/flags | $(O)/bpf/tools
+$(O)/%.o: %.c $(O)/flags | $(O)/tools
 	$(call say,CC,$<)
 	$(Q)mkdir -p $(@D) && $(COMPILE) -MMD -MP -c -o $@ $<
 
@@ -62,6 +62,13 @@ $(O)/flags: FLAGS = $(COMPILE)
 $(O)/link-flags: FLAGS = $(LINK) $(LIBS) ZSTD=$(ZSTD)
 $(O)/flags $(O)/link-flags: FORCE
 	$(Q)mkdir -p $(@D) && echo '$(subst ',,$(FLAGS))' > $@.new && \
+		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+
+OLDEST_TOOLS := $(if $(IS_CLANG),clang:22,gcc:16):CC clang:13:CLANG libbpf:1.1:CLANG bpftool:7.1:BPFTOOL
+
+$(O)/tools: FORCE
+	$(Q)mkdir -p $(@D) && CC='$(CC)' CLANG='$(CLANG)' BPFTOOL='$(BPFTOOL)' \
+		./check-tools $(OLDEST_TOOLS) >$@.new && \
 		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
 demo:

@@ -7,14 +7,7 @@ BPF_SOURCE_FLAGS := -target bpf -std=gnu11 -D__TARGET_ARCH_$(MACHINE) \
 	-Ivmlinux -Iinclude -idirafter /usr/include/$(TRIPLET) -idirafter /usr/$(TRIPLET)/include
 SKELETONS := $(patsubst %.bpf.c,$(O)/%.skel.h,$(wildcard bpf/*.bpf.c))
 
-OLDEST_TOOLS := $(if $(IS_CLANG),clang:22,gcc:16):CC clang:13:CLANG libbpf:1.1:CLANG bpftool:7.1:BPFTOOL
-
-$(O)/bpf/tools: FORCE
-	$(Q)mkdir -p $(@D) && CC='$(CC)' CLANG='$(CLANG)' BPFTOOL='$(BPFTOOL)' \
-		bpf/check-tools $(OLDEST_TOOLS) >$@.new && \
-		{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
-
-$(O)/bpf/%.bpf.o: bpf/%.bpf.c $(O)/bpf/tools
+$(O)/bpf/%.bpf.o: bpf/%.bpf.c $(O)/tools
 	$(call say,BPF,$<)
 	$(Q)mkdir -p $(@D) && $(CLANG) $(BPF_SOURCE_FLAGS) $(WARNINGS) -Wno-unused-parameter -Os -g \
 		-fno-unroll-loops -mcpu=v3 -fdebug-prefix-map=$(CURDIR)=. -MMD -MP -c -o $@ $<

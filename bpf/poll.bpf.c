@@ -134,13 +134,11 @@ int on_detour(void *context)
 /* Task work has no context to send samples with, so it raises a tracepoint. */
 static int run_work(void *map, __u64 *key, struct thread *thread)
 {
-	__u64 now = bpf_ktime_get_ns();
-
 	bpf_preempt_disable();
 	bpf_modify_return_test_tp(0);
 	if (lock_thread(thread, MOST_LOCK_TRIES)) {
 		thread->has_work = false;
-		start_polling(thread, *key, now);
+		start_polling(thread, *key, bpf_ktime_get_ns());
 		unlock_thread(thread);
 	}
 	bpf_preempt_enable();
@@ -196,7 +194,7 @@ static long poll_next(__u64 index, struct poller **context)
 {
 	struct poller *poller = *context;
 	__u32 at = poller->next, last = poller->count - 1;
-	__u64 *key = bpf_map_lookup_elem(&polled, &at), now = bpf_ktime_get_ns();
+	__u64 *key = bpf_map_lookup_elem(&polled, &at);
 	__u64 *last_key = bpf_map_lookup_elem(&polled, &last);
 
 	if (at >= poller->count || !key || !last_key)
@@ -206,6 +204,8 @@ static long poll_next(__u64 index, struct poller **context)
 	bool stays = thread;
 
 	if (thread && lock_thread(thread, 1)) {
+		__u64 now = bpf_ktime_get_ns();
+
 		poller->stacks += poll_thread(thread, *key, now);
 		stays = thread->is_polled = thread->is_polled && needs_polls(thread, *key, now);
 		unlock_thread(thread);

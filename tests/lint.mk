@@ -3,7 +3,7 @@
 
 C_FILES := $(wildcard bpf/*.[ch] include/*.h vmlinux/*.h user/*.c user/*/*.[ch] tests/*/*.[ch] \
 	tests/*/*/*.c)
-SCRIPTS := .ci/run bpf/check-tools tests/as-user .ci/install-packages tests/fuzz/run tests/vm/init tests/fixtures/make-version-1 docs/packaging/make-deb \
+SCRIPTS := .ci/run check-tools tests/as-user .ci/install-packages tests/fuzz/run tests/vm/init tests/fixtures/make-version-1 docs/packaging/make-deb \
 	docs/packaging/bidrec.bash
 TIDY := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 

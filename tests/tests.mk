@@ -14,6 +14,7 @@ $(UNIT_TESTS): %: %.o $(O)/libbidrec.a
 test-programs: $(O)/bidrec $(UNIT_TESTS) workloads
 
 test:
+	$(Q)./check-tools node:26 >/dev/null
 	$(Q)$(SUBMAKE) test-programs
 	$(Q)PATH="$(if $(findstring /,$(PERF)),$(dir $(PERF)):)$$PATH:/usr/sbin" \
 		BIDREC_TEST_SANITIZED=$(SANITIZE) BIDREC_BUILD=$(abspath $(O)) BIDREC_WORKLOADS=$(abspath $(WORKLOADS)) \

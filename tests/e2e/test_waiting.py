@@ -83,7 +83,7 @@ def test_short_waits_are_sampled_below_the_threshold(options, least, most):
 
 
 @pytest.mark.bpf
-@pytest.mark.host
+@pytest.mark.main
 def test_no_hook_in_the_scheduler_where_the_kernel_allows():
     can_poll = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (7, 3)
     assert ("timed by polls" in record("-v", "--off-cpu", "true")["stderr"]) == can_poll

@@ -97,11 +97,6 @@ char *text_trim(char *text)
 	return (char *)skip_space(text);
 }
 
-bool text_starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 bool text_ends_with(const char *text, const char *suffix)
 {
 	return strlen(text) >= strlen(suffix) &&

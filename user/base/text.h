@@ -16,7 +16,14 @@ char *text_shell_quote(const char *text);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
 
-bool text_starts_with(const char *text, const char *prefix);
+/* Most texts differ at once, which is known sooner than the prefix's length. */
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+	while (*prefix && *prefix == *text++)
+		prefix++;
+	return !*prefix;
+}
+
 bool text_ends_with(const char *text, const char *suffix);
 
 /* Whether text is `word`, in any letter case and with any white space around it. */

@@ -16,8 +16,8 @@
 #include "capture/target_maps.h"
 #include "events/syntax.h"
 
-/* Polls cannot make sure of shorter waits. */
-#define SHORTEST_POLLED_WAIT (5 * MILLISECOND)
+/* With thousands of threads, polls cannot make sure of shorter waits. */
+#define SHORTEST_POLLED_WAIT (100 * MILLISECOND)
 
 /* One of the skeletons is loaded. The rest is what they have in common, and belongs to it. */
 struct wait_hooks {

@@ -11,8 +11,7 @@ bool is_generated_code(const struct mapping *mapping)
 					     "[heap]",	       "[stack" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds) && !mapping->id.size; i++) {
-		if (*mapping->path && mapping->path[1] == kinds[i][1] &&
-		    text_starts_with(mapping->path, kinds[i]))
+		if (text_starts_with(mapping->path, kinds[i]))
 			return true;
 	}
 	return false;

@@ -71,7 +71,8 @@ static void take_wait(void *context, const struct sample *thread, const struct s
 	struct recording *recording = loop->recording;
 	const struct event_list *events = &recording->settings->events;
 	struct sample sample = { .time = MAX(thread->time, loop->round_ended + 1),
-				 .address = body->chain.count ? *body->chain.values : 0,
+				 .address =
+					 body->chain.count ? *body->chain.values : thread->address,
 				 .pid = thread->pid,
 				 .tid = thread->tid,
 				 .event = events->count - 1,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "record/waits.h"
 
+#include <asm/perf_regs.h>
 #include <sys/uio.h>
 
 #include "base/clock.h"
@@ -80,6 +81,19 @@ void waits_enable(struct waits *waits, bool enable)
 	waits->next_sleepers = clock_now() + LONGEST_WAIT;
 }
 
+static uint64_t user_address(const struct sample_body *body)
+{
+#if defined(__x86_64__)
+	const uint64_t bit = 1ULL << PERF_REG_X86_IP;
+#else
+	const uint64_t bit = 1ULL << PERF_REG_ARM64_PC;
+#endif
+
+	return body->abi && body->register_mask & bit
+		       ? body->registers[__builtin_popcountll(body->register_mask & (bit - 1))]
+		       : 0;
+}
+
 static void pass_on(const struct waits *waits, struct sample sample, struct sample_body body,
 		    const struct wait_record *wait, const struct address_space *space)
 {
@@ -90,6 +104,7 @@ static void pass_on(const struct waits *waits, struct sample sample, struct samp
 					  MIN(wait->frame_count, WAIT_FRAMES) };
 	if (wait->has_lost_user_stack)
 		body.abi = body.stack_size = 0;
+	sample.address = user_address(&body);
 	waits->sink.take(waits->sink.context, &sample, &body, space);
 }
 
