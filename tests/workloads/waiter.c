@@ -90,6 +90,22 @@ KEPT void wait_crowd(void)
 		pthread_join(threads[i], NULL);
 }
 
+static void *poll_for_work(void *unused)
+{
+	while (!usleep(20000))
+		;
+	return unused;
+}
+
+KEPT void wait_pool(void)
+{
+	pthread_t thread;
+
+	for (int i = 0; i < CROWD; i++)
+		CHECK(!pthread_create(&thread, NULL, poll_for_work, NULL));
+	sleep(60);
+}
+
 /* A helper has a stack of its own, so that its waits are not the case's. */
 static void *drain(void *fd)
 {
@@ -239,7 +255,7 @@ int main(int argc, char **argv)
 		      { "endless", wait_endless },   { "mixed", wait_mixed },
 		      { "crowd", wait_crowd },	     { "draining", wait_draining },
 		      { "stopped", wait_stopped },   { "splicing", wait_splicing },
-		      { "replaced", wait_replaced } };
+		      { "replaced", wait_replaced }, { "pool", wait_pool } };
 
 	for (int i = 1; i < argc; i++) {
 		long wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_THREAD_CPUTIME_ID);
