@@ -60,6 +60,8 @@ static __always_inline struct thread *add_thread(struct task_struct *task)
 
 	if (thread && is_new)
 		start_counting(&thread->time, task, bpf_ktime_get_ns());
+	if (!thread)
+		__sync_fetch_and_add(&waits.missed, 1);
 	return thread;
 }
 

@@ -67,7 +67,12 @@ static __always_inline struct thread_waits *add_thread(__u64 key)
 	struct thread_waits fresh = { .phase = bpf_get_prandom_u32() % WHOLE + 1 };
 
 	bpf_map_update_elem(&threads, &key, &fresh, BPF_NOEXIST);
-	return find_thread(key);
+
+	struct thread_waits *thread = find_thread(key);
+
+	if (!thread)
+		__sync_fetch_and_add(&waits.missed, 1);
+	return thread;
 }
 
 static __always_inline void remove_thread(__u64 key)

@@ -28,5 +28,6 @@ struct wait_state {
 	__u64 exact_from;  /* waits of this length are never sampled */
 	__u64 least_slept; /* for the iterator */
 	__u64 enabled_at;  /* or 0 */
+	__u64 missed;	   /* times that there was no memory for a thread */
 	__u64 interval;	   /* between two polls of a thread */
 };

@@ -53,6 +53,15 @@ def test_a_store_that_never_answers(source, program):
     assert hot_names() == {program}
 
 
+def test_no_table_of_descriptors_grows_while_files_wait():
+    """With threads, that takes an RCU grace period, in which a short-lived file may go."""
+    process = start_recorder(STEPS, "pause")
+    pause(process)
+    for pid in process.pid, agent_of(process):
+        assert int(Path(f"/proc/{pid}/status").read_text().split("FDSize:")[1].split()[0]) >= 1024
+    finish(process, process)
+
+
 def test_windows_of_a_large_archive(source):
     """They must cost no other binary its names: not one that is soon deleted, nor one far in."""
     Path("large.zip").write_bytes(b"PK\3\4")

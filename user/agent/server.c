@@ -293,6 +293,7 @@ void agent_run(int socket, const struct agent_settings *settings, struct agent_s
 
 	if (!take_owners_rights(settings->owner))
 		_exit(EXIT_BIDREC_FAILED);
+	reserve_descriptors();
 	watch_mounts();
 	open_stores(&agent, settings);
 	agent.jit_files = jit_files_create();

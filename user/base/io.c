@@ -172,6 +172,13 @@ union one_descriptor {
 	char bytes[CMSG_SPACE(sizeof(int))];
 };
 
+void reserve_descriptors(void)
+{
+	const int plenty = 16384;
+
+	close(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, MIN(plenty, getdtablesize()) - 1));
+}
+
 ssize_t send_message(int socket, const void *data, size_t size, int flags, int fd)
 {
 	union one_descriptor control = { .bytes = {} };

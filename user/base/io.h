@@ -44,6 +44,12 @@ const char *scratch_directory(void);
 /* Opens a new, unlinked file there. Returns -1 and sets errno if it cannot. */
 int open_scratch_file(void);
 
+/*
+ * Grows the table of descriptors in advance. Once a process has threads, each doubling holds up all
+ * their opens for an RCU grace period.
+ */
+void reserve_descriptors(void);
+
 /* sendmsg() and recvmsg() for a message that may bring one descriptor, or -1. */
 ssize_t send_message(int socket, const void *data, size_t size, int flags, int fd);
 ssize_t receive_message(int socket, void *data, size_t capacity, int flags, int *fd);

@@ -12,6 +12,7 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/proc.h"
+#include "capture/bpf_programs.h"
 #include "capture/skeletons.h"
 #include "capture/target_maps.h"
 #include "events/syntax.h"
@@ -215,6 +216,14 @@ int wait_hooks_list_sleepers(struct wait_hooks *waits, uint64_t least)
 
 	waits->state->least_slept = least;
 	return skel_sys_bpf(BPF_ITER_CREATE, &create, sizeof(create.iter_create));
+}
+
+uint64_t wait_hooks_count_lost(const struct wait_hooks *waits)
+{
+	struct bpf_prog_info info = {};
+
+	bpf_program_query(waits->programs.on_fork, &info);
+	return waits->state->missed + info.recursion_misses;
 }
 
 bool wait_hooks_is_unmoved(const struct wait_hooks *waits, const struct sleeper_record *sleeper)

@@ -31,5 +31,8 @@ void wait_hooks_ignore_new_tasks(struct wait_hooks *waits);
  */
 int wait_hooks_list_sleepers(struct wait_hooks *waits, uint64_t least);
 
+/* How often a thread was missed, for want of memory or because the kernel skipped a hook. */
+uint64_t wait_hooks_count_lost(const struct wait_hooks *waits);
+
 /* Whether a thread's user stack is still as it was when it was listed. */
 bool wait_hooks_is_unmoved(const struct wait_hooks *waits, const struct sleeper_record *sleeper);

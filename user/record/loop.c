@@ -342,7 +342,8 @@ static void stop(struct loop *loop)
 	readers_stop(recording->readers);
 	if (recording->sampler)
 		readers_count_last_losses(recording->readers,
-					  sampler_count_lost(recording->sampler));
+					  sampler_count_lost(recording->sampler),
+					  waits ? wait_hooks_count_lost(waits) : 0);
 	settle_for_good(recording);
 	if (recording->tracker.unwritten)
 		writer_add_lost_mappings(recording->writer, recording->tracker.unwritten);

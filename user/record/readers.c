@@ -297,9 +297,10 @@ void readers_stop(struct readers *readers)
 	}
 }
 
-void readers_count_last_losses(struct readers *readers, uint64_t lost)
+void readers_count_last_losses(struct readers *readers, uint64_t lost, uint64_t lost_waits)
 {
-	stream_lose_samples(readers->all->stream, lost - MIN(lost, readers->lost_in_rings));
+	stream_lose_samples(readers->all->stream,
+			    lost - MIN(lost, readers->lost_in_rings) + lost_waits);
 }
 
 uint64_t readers_samples(const struct readers *readers, size_t event)

@@ -50,8 +50,8 @@ void readers_flush(struct readers *readers);
 /* Waits for the threads to finish their work, and ends them. */
 void readers_stop(struct readers *readers);
 
-/* Counts the losses that no ring has told of, given all that the events have counted. */
-void readers_count_last_losses(struct readers *readers, uint64_t lost);
+/* Counts the losses that no ring has told of, given all that the events and BPF have counted. */
+void readers_count_last_losses(struct readers *readers, uint64_t lost, uint64_t lost_waits);
 
 uint64_t readers_samples(const struct readers *readers, size_t event);
 

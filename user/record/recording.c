@@ -78,6 +78,7 @@ static struct error *start_processes(struct recording *recording)
 			&(struct child_settings){ settings->command, &signals, settings->run_as,
 						  destination_is_stdout(settings->output) }));
 	raise_descriptor_limit();
+	reserve_descriptors();
 	TRY(target_open(&recording->target, &settings->target,
 			settings->events.count - settings->sampling.off_cpu, recording->child.pid));
 	if (settings->threads)
