@@ -24,6 +24,9 @@
 /* Thousands of data mappings must not keep a program waiting that is about to be deleted. */
 #define DATA_QUEUE (SLOW_QUEUE << 1)
 
+/* Nor must a run of windows on one file, past the few that the libraries in an archive make. */
+#define FEW_WINDOWS 16
+
 /* None of these opens a file that its permissions deny. They reach map_files, and clone mounts. */
 #define KEPT_CAPABILITIES                                                                          \
 	(CAPABILITY(CAP_CHECKPOINT_RESTORE) | CAPABILITY(CAP_SYS_ADMIN) |                          \
@@ -37,6 +40,10 @@ struct agent {
 	struct staging *staging;
 	struct cfi_copies *cfi_copies;
 	struct jit_files *jit_files;
+
+	/* The last code to identify, and how many other parts of its file came just before. */
+	struct file_key last_file;
+	uint64_t last_offset, windows;
 };
 
 struct task {
@@ -225,17 +232,32 @@ static void run_task(struct job *job)
 	free_task(task);
 }
 
+static uint64_t choose_queue(struct agent *agent, const struct request *request)
+{
+	if (request->operation != OP_IDENTIFY)
+		return 0;
+	if (!request->executable)
+		return request->stage ? 0 : DATA_QUEUE;
+	if (request->file.device != agent->last_file.device ||
+	    request->file.inode != agent->last_file.inode)
+		agent->windows = 0;
+	else
+		agent->windows += request->mapped.offset != agent->last_offset;
+	agent->last_file = request->file;
+	agent->last_offset = request->mapped.offset;
+	return agent->windows > FEW_WINDOWS ? SLOW_QUEUE : 0;
+}
+
 static void accept_request(struct agent *agent, const struct request *request, size_t size)
 {
 	struct task *task = NEW(struct task);
-	bool is_data = request->operation == OP_IDENTIFY && !request->executable && !request->stage;
 
 	*task = (struct task){ .job.run = run_task,
 			       .agent = agent,
 			       .step = begin,
 			       .request = memcpy(must(malloc(size)), request, size) };
 	/* A request that is dropped here is one that the recorder times out. */
-	if (!workqueue_add(agent->workqueue, request_queue(request) | (is_data ? DATA_QUEUE : 0),
+	if (!workqueue_add(agent->workqueue, request_queue(request) | choose_queue(agent, request),
 			   &task->job))
 		free_task(task);
 }
