@@ -65,8 +65,7 @@ struct wait_hooks {
 DEFINE_LOAD(poll)
 DEFINE_LOAD(switch)
 
-/* Before Linux 7.3, BPF's task work panics a kernel that is built with CFI. No probe can ask that.
- */
+/* Before Linux 7.3, BPF's task work panics a kernel with CFI, which no probe can ask. */
 static bool has_safe_task_work(void)
 {
 	struct utsname system;

@@ -337,6 +337,7 @@ static void stop(struct loop *loop)
 		wait_hooks_ignore_new_tasks(waits);
 	source_stop(recording->source);
 	run_round(loop, true);
+	/* No task work may be on its way into a queue when the maps are closed. */
 	if (waits)
 		wait_hooks_disable(waits);
 	readers_stop(recording->readers);
