@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,8 @@ import pytest
 import agreement
 import elves
 from harness import (BIDREC, ROOT, SLOWNESS, WORKLOADS, as_nobody, attach, children, finish,
-                     pause, perf, record, record_late, recorder, run, start_paused, start_recorder,
-                     summary, wait_for)
+                     pause, perf, record, record_late, recorder, release, run, start_paused,
+                     start_recorder, stop, summary, wait_for)
 
 X86 = platform.machine() == "x86_64"
 BUILDS = ["eh", "static", "debug", "32" if X86 else "signed"]
@@ -244,6 +245,19 @@ def test_rules_are_parsed_without_privileges_and_by_a_process_that_may_die():
     assert "CapPrm:\t0000000000000000" in status.read_text()
     assert "Uid:\t0" not in status.read_text()
     os.kill(server, signal.SIGKILL)
+    finish(process, process)
+    assert_only_path(*HOT, *BELOW)
+
+
+@pytest.mark.host
+def test_a_recorder_that_was_held_up_still_waits_for_rules():
+    process = start_recorder("-g", "-F", "200", WORKLOADS / "steps", "pause",
+                             f"shell={PROGRAM} plain", "pause")
+    pause(process)
+    with stop(process):
+        release(process)
+        pause(process)
+        time.sleep(4.2)
     finish(process, process)
     assert_only_path(*HOT, *BELOW)
 

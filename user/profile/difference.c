@@ -264,7 +264,7 @@ static int by_importance(const void *left, const void *right)
 
 	return COMPARE(b->fails, a->fails)
 		       ?: COMPARE(abs(change_direction(b)), abs(change_direction(a)))
-		       ?: COMPARE(fabs(b->growth), fabs(a->growth)) ?: strcmp(a->name, b->name);
+		       ?: COMPARE(fabs(b->growth), fabs(a->growth)) ?: COMPARE(b->new, a->new) ?: strcmp(a->name, b->name);
 }
 
 static void find_changes(struct analysis *analysis)

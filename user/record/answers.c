@@ -28,8 +28,13 @@ uint64_t oldest_deferred(const struct recording *recording)
 
 static bool settle_samples(struct recording *recording, uint64_t deadline)
 {
+	bool awaits_ids = recording->tracker.waiting;
+
 	if (!tracker_settle(&recording->tracker, deadline))
 		return false;
+	/* No rules could be asked for meanwhile. */
+	if (awaits_ids && recording->deferred)
+		deferred_wait_afresh(recording->deferred);
 	while (oldest_deferred(recording) != NEVER) {
 		struct pollfd fds[] = { { client_fd(resolver_client(recording->resolver)), POLLIN },
 					{ rule_client_fd(recording->rule_client), POLLIN } };

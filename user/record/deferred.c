@@ -89,6 +89,7 @@ void deferred_destroy(struct deferred *deferred)
 void deferred_take(struct deferred *deferred, struct deferred_sample **samples)
 {
 	for (struct deferred_sample *sample = *samples; sample; sample = sample->next) {
+		sample->since = clock_now();
 		sample->space = address_space_snapshot(&sample->space);
 		deferred->bytes += size_of(sample);
 	}
@@ -164,7 +165,7 @@ static void receive(struct deferred *deferred)
 static bool is_overdue(const struct deferred *deferred, const struct deferred_sample *sample,
 		       uint64_t overdue)
 {
-	return sample->time < overdue || deferred->bytes > MAX_DEFERRED_BYTES;
+	return sample->since < overdue || deferred->bytes > MAX_DEFERRED_BYTES;
 }
 
 /* Writes those that can be written, and notes what the others want. */
@@ -214,6 +215,14 @@ uint64_t deferred_advance(struct deferred *deferred, uint64_t overdue, bool at_o
 	}
 	/* The loop mostly comes by before then. */
 	return deferred->samples ? 2 * next_turn(deferred) - deferred->last_turn : NEVER;
+}
+
+void deferred_wait_afresh(struct deferred *deferred)
+{
+	uint64_t now = clock_now();
+
+	for (struct deferred_sample *sample = deferred->samples; sample; sample = sample->next)
+		sample->since = now;
 }
 
 uint64_t deferred_oldest(const struct deferred *deferred)

@@ -25,11 +25,14 @@ void deferred_add(struct deferred *deferred, const struct perf_event_header *rec
 		  const struct address_space *space);
 
 /*
- * Writes the samples whose rules have come, and asks for more. Those taken before `overdue` are
- * written as they are. It takes such turns at its own pace, unless `at_once`. Returns when the next
- * is due, or NEVER.
+ * Writes the samples whose rules have come, and asks for more. Those that have waited since before
+ * `overdue` are written as they are. It takes such turns at its own pace, unless `at_once`. Returns
+ * when the next is due, or NEVER.
  */
 uint64_t deferred_advance(struct deferred *deferred, uint64_t overdue, bool at_once);
+
+/* The samples' waiting so far does not count. */
+void deferred_wait_afresh(struct deferred *deferred);
 
 /* The time of the oldest sample that waits, or NEVER. */
 uint64_t deferred_oldest(const struct deferred *deferred);

@@ -29,6 +29,7 @@ struct deferred_sample {
 	struct address_space space; /* becomes a snapshot in the event loop */
 	struct binary *binary;	    /* in that space */
 	uint64_t offset, time, retries;
+	uint64_t since;			   /* it has waited for rules */
 	struct perf_event_header record[]; /* without the unfilled part of its dump */
 };
 
