@@ -239,9 +239,12 @@ def test_the_whole_machine_and_a_cgroup(scope):
     group = Path(f"/sys/fs/cgroup/test-{time.time_ns()}")
     group.mkdir()
     start_paused("forever", program=WAITER)
-    result = record("--off-cpu", "-F", "100", "-a", *["-G", group.name] * (scope == "cgroup"), "--",
+    # Under emulation nearly every switch is a long wait, and comes faster than it can be read.
+    result = record("--off-cpu", "-F", "100", "-m", "128M", "-a",
+                    *["-G", group.name] * (scope == "cgroup"), "--",
                     "sh", "-c", f"echo $$ >{group}/cgroup.procs; exec {WAITER} sleep")
     found = waits()
+    assert not result["lost"]["samples"]
     assert found["wait_sleep"] == pytest.approx(measured(result)["wait_sleep"], rel=0.1)
     assert ("wait_forever" in found) == (scope == "machine")
 
