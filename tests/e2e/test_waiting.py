@@ -238,15 +238,18 @@ def test_each_file_of_a_rotation_has_the_sleeper_and_so_has_a_killed_one():
 def test_the_whole_machine_and_a_cgroup(scope):
     group = Path(f"/sys/fs/cgroup/test-{time.time_ns()}")
     group.mkdir()
-    start_paused("forever", program=WAITER)
+    outsider = start_paused("forever", program=WAITER)
     # Under emulation nearly every switch is a long wait, and comes faster than it can be read.
     result = record("--off-cpu", "-F", "100", "-m", "128M", "-a",
-                    *["-G", group.name] * (scope == "cgroup"), "--",
-                    "sh", "-c", f"echo $$ >{group}/cgroup.procs; exec {WAITER} sleep")
-    found = waits()
+                    *["-G", group.name] * (scope == "cgroup"), "--", "sh", "-c",
+                    f"echo $$ >pid; echo $$ >{group}/cgroup.procs; exec {WAITER} sleep")
     assert not result["lost"]["samples"]
-    assert found["wait_sleep"] == pytest.approx(measured(result)["wait_sleep"], rel=0.1)
-    assert ("wait_forever" in found) == (scope == "machine")
+    found, sleeper = list(each_wait()), int(Path("pid").read_text())
+    # The rules of a whole emulated machine may come too late for its user stacks.
+    frame = "wait_sleep" if scope == "cgroup" else "do_nanosleep"
+    slept = sum(length for tid, length, frames in found if tid == sleeper and frame in frames)
+    assert slept == pytest.approx(measured(result)["wait_sleep"], rel=0.1)
+    assert any(tid == outsider.pid for tid, _, _ in found) == (scope == "machine")
 
 
 @pytest.mark.host
