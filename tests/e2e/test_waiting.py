@@ -55,8 +55,10 @@ def test_long_waits(source, reader):
     for name in truth:
         assert found[name] == pytest.approx(truth[name], rel=0.05)
     assert found["main"] >= found["wait_sleep"] + found["wait_lock"]
-    assert not any(stack[0] == "bidrec-exec" or any("bpf_" in name for name in stack)
-                   for stack in folded("--show=waiting"))
+    for stack in folded("--show=waiting"):
+        # A thread may really be preempted in BPF, but sleeps in none.
+        is_sleep = "hrtimer_nanosleep" in stack
+        assert stack[0] != "bidrec-exec" and not (is_sleep and "bpf_" in ";".join(stack)), stack
     assert any("nanosleep" in stack[-2] or "sched" in stack[-2]
                for stack in folded() if "wait_sleep" in stack and stack[-1] == "[blocked]")
 
