@@ -55,6 +55,11 @@ def test_a_function_that_has_most_of_the_time(stacks):
     assert blamed(write("base", stacks=stacks), write("new", {"a": 1.3}, stacks=stacks)) == ["a"]
 
 
+def test_one_function_and_its_callee_do_not_pass_for_the_machine():
+    stacks = {"a": 2400, "a;b": 70}
+    assert blamed(write("base", stacks=stacks), write("new", speed=2, stacks=stacks)) == ["a"]
+
+
 def test_getting_faster_blames_nothing():
     faster = {stack: 0.5 for stack in USUAL if stack != "main;a"}
     assert not blamed(write("base"), write("new", faster))

@@ -5,6 +5,8 @@
 
 /* Small functions are pooled until they have this many samples. */
 #define SAMPLES_FOR_A_VOTE 60
+/* One function and a little that it calls say nothing of the machine. */
+#define FEWEST_VOTERS 4
 #define LARGEST_VOTE 0.1
 #define MAJORITY 0.6
 /* Beyond sampling, machines do not slow all code alike. */
@@ -92,7 +94,7 @@ struct speed estimate_speed(const struct weight *reference, const struct weight 
 	for (size_t i = 0; i < count; i++)
 		voters[i] = (struct voter){ reference[i], run[i] };
 	count = pool(voters, count);
-	if (count < 2)
+	if (count < FEWEST_VOTERS)
 		return unchanged;
 
 	double middle = vote(voters, count);
