@@ -60,7 +60,7 @@ def test_a_pipe_and_a_rotation():
         run(*recorder("-o", "-", *JIT, "spin=1200"), stdout=output)
     remove_maps()
     assert symbols()["hot_jit"] > 0.9 * len(samples())
-    record("--switch-output=100ms", "sh", "-c", '"$@" spin=200 & wait; rm /tmp/perf-$!.map', "-",
+    record("--switch-output=100ms", "sh", "-c", '"$@" spin=600 & wait; rm /tmp/perf-$!.map', "-",
            *JIT)
     files = sorted(Path().glob("perf.data.2*"))
     assert len(files) > 2 and all(hot_names(file=path) == {"jit"} for path in files[:-1])
