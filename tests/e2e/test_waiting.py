@@ -69,7 +69,7 @@ def test_short_waits_and_running_add_up_to_the_wall_time(source):
     truth = measured(record("--off-cpu", WAITER, "often", "never", "sleep"), with_cpu=True)
     found = totals()
     assert sum(found[name] for name in truth) == pytest.approx(sum(truth.values()), rel=0.05)
-    assert found["wait_often"] == pytest.approx(truth["wait_often"], rel=0.15)
+    assert found["wait_often"] == pytest.approx(truth["wait_often"], rel=0.1)
     assert totals("--show=waiting").get("hot_waiter", 0) < found["hot_waiter"] - 1e8
     assert totals("--show=cpu").get("wait_sleep", 0) < 1e7
 

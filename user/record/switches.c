@@ -7,6 +7,8 @@
 #include "base/clock.h"
 #include "base/hash.h"
 
+#define LONGEST_DUMP (MILLISECOND / 10)
+
 /* What a switch's sample had. */
 struct held_stack {
 	struct sample_body body;
@@ -24,6 +26,7 @@ struct waiter {
 	UT_hash_handle hh;
 	struct sample thread; /* its time is when the wait began, or 0 */
 	struct held_stack *stack;
+	uint64_t dumped_at;
 	bool preempted;
 };
 
@@ -123,8 +126,12 @@ static void apply(struct switches *switches, struct switch_event *event,
 
 	if (event->stack) {
 		free_stack(TAKE(waiter->stack, event->stack));
+		waiter->dumped_at = event->sample.time;
 	} else if (event->misc & PERF_RECORD_MISC_SWITCH_OUT) {
-		waiter->thread.time = event->sample.time;
+		/* No timer samples the dump that comes just before, so it counts as waiting. */
+		bool follows_dump = event->sample.time - waiter->dumped_at < LONGEST_DUMP;
+
+		waiter->thread.time = follows_dump ? waiter->dumped_at : event->sample.time;
 		waiter->preempted = event->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 	} else {
 		end_wait(waiter, event->sample.time, sink);
