@@ -41,6 +41,21 @@ def waits(**where):
     return total
 
 
+def stolen():
+    return int(Path("/proc/stat").read_text().split()[8]) * 1e9 / os.sysconf("SC_CLK_TCK")
+
+
+@pytest.fixture
+def assert_near():
+    """What a hypervisor takes from a running thread is in its wall time, and in no event."""
+    before = stolen()
+
+    def check(found, truth, share=0.05):
+        assert (1 - share) * truth - (stolen() - before) <= found <= (1 + share) * truth
+
+    return check
+
+
 @pytest.fixture(params=["--off-cpu-thresh=500", "--off-cpu-thresh=4"], ids=["polls", "hook"])
 def off_cpu(request):
     """The options for each way to time waits. Before Linux 7.3, both get the hook."""
@@ -65,11 +80,11 @@ def test_long_waits(source, reader):
 
 @pytest.mark.host
 @pytest.mark.plain
-def test_short_waits_and_running_add_up_to_the_wall_time(source):
+def test_short_waits_and_running_add_up_to_the_wall_time(source, assert_near):
     truth = measured(record("--off-cpu", WAITER, "often", "never", "sleep"), with_cpu=True)
     found = totals()
-    assert sum(found[name] for name in truth) == pytest.approx(sum(truth.values()), rel=0.05)
-    assert found["wait_often"] == pytest.approx(truth["wait_often"], rel=0.1)
+    assert_near(sum(found[name] for name in truth), sum(truth.values()))
+    assert_near(found["wait_often"], truth["wait_often"], 0.1)
     assert totals("--show=waiting").get("hot_waiter", 0) < found["hot_waiter"] - 1e8
     assert totals("--show=cpu").get("wait_sleep", 0) < 1e7
 
@@ -93,31 +108,31 @@ def test_no_hook_in_the_scheduler_where_the_kernel_allows():
 
 @pytest.mark.bpf
 @pytest.mark.host
-def test_each_kind_of_wait_adds_up(off_cpu):
+def test_each_kind_of_wait_adds_up(off_cpu, assert_near):
     truth = measured(record(*off_cpu, WAITER, "sleep", "lock", "stopped", "draining", "mixed"))
     found = waits()
     for name in ("wait_sleep", "wait_lock", "wait_stopped", "wait_draining"):
-        assert found[name] == pytest.approx(truth[name], rel=0.05)
-    assert found["wait_mixed"] == pytest.approx(truth["wait_mixed"], rel=0.1)
+        assert_near(found[name], truth[name])
+    assert_near(found["wait_mixed"], truth["wait_mixed"], 0.1)
 
 
 @pytest.mark.bpf
 @pytest.mark.host
 @pytest.mark.plain
-def test_ten_thousand_short_waits_add_up(off_cpu):
+def test_ten_thousand_short_waits_add_up(off_cpu, assert_near):
     truth = measured(record(*off_cpu, WAITER, *["often"] * 5), with_cpu=True)
-    assert totals()["wait_often"] == pytest.approx(truth["wait_often"], rel=0.05)
+    assert_near(totals()["wait_often"], truth["wait_often"])
 
 
 @pytest.mark.bpf
 @pytest.mark.host
 @pytest.mark.plain
-def test_threads_that_only_switch_add_up_to_the_wall_time(off_cpu):
+def test_threads_that_only_switch_add_up_to_the_wall_time(off_cpu, assert_near):
     """Attached, the two have perf events of their own, which each switch stops and starts."""
     target = start("taskset", "-c", max(os.sched_getaffinity(0)), WAITER, "endless")
     wait_for(lambda: Path(f"/proc/{target.pid}/task/{target.pid}/children").read_text())
     seconds = record(*off_cpu, "-p", target.pid, "--duration", "1")["seconds"]["record"]
-    assert totals()["wait_endless"] == pytest.approx(2e9 * seconds, rel=0.05)
+    assert_near(totals()["wait_endless"], 2e9 * seconds)
 
 
 @pytest.mark.bpf
@@ -154,10 +169,10 @@ def test_a_wait_in_an_exec_is_the_old_programs(off_cpu):
 
 @pytest.mark.bpf
 @pytest.mark.host
-def test_a_long_call_keeps_its_stack_through_rotations(off_cpu):
+def test_a_long_call_keeps_its_stack_through_rotations(off_cpu, assert_near):
     truth = measured(record(*off_cpu, "--switch-output=100ms", WAITER, "draining"))
     parts = [waits(file=path)["wait_draining"] for path in Path().glob("perf.data.*")]
-    assert sum(parts) == pytest.approx(truth["wait_draining"], rel=0.05)
+    assert_near(sum(parts), truth["wait_draining"])
     assert max(parts) < sum(parts) / 2
 
 
