@@ -26,6 +26,8 @@ IN_GUEST = bool(os.environ.get("BIDREC_TEST_GUEST"))
 NOBODY = pwd.getpwnam("nobody")
 TIMEOUT = 300 if IN_GUEST else 120
 SLOWNESS = 10 if IN_GUEST else 1
+# How many times as long a file must exist for the agent to get to it.
+LAG = 4 if SANITIZED else 1
 
 Sample = collections.namedtuple("Sample", "comm pid tid time symbol dso")
 Mapping = collections.namedtuple("Mapping", "pid start length offset id inode prot path")
@@ -235,6 +237,16 @@ def derived_ids(file="perf.data"):
     return {binary["id"] for binary in binaries if binary["derived"]}
 
 
+def has_caught_up(process):
+    """Whether a recorder's event loop mostly sleeps."""
+    def busy():
+        return sum(map(int, Path(f"/proc/{process.pid}/schedstat").read_text().split()[:2]))
+
+    before = busy()
+    time.sleep(0.05 * SLOWNESS)
+    return busy() - before < 0.025e9 * SLOWNESS
+
+
 def record_late(*steps, options=(), status=0):
     """Runs steps while the recorder is stopped, so that it looks at their files only afterwards.
     They may have a pause of their own, after which they go on with the recorder running."""
@@ -245,6 +257,7 @@ def record_late(*steps, options=(), status=0):
         pause(process)
     if "pause" in steps:
         time.sleep(0.3 * SLOWNESS)
+        wait_for(lambda: has_caught_up(process))
     release(process)
     assert process.wait(TIMEOUT) == status
     return summary()

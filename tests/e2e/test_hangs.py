@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import (SPIN, STEPS, TIMEOUT, WORKLOADS, agent_of, children, finish, hot_names, pause,
-                     record, recorder, release, run, start, start_recorder, summary, wait_for)
+from harness import (LAG, SPIN, STEPS, TIMEOUT, WORKLOADS, agent_of, children, finish, hot_names,
+                     pause, record, recorder, release, run, start, start_recorder, summary,
+                     wait_for)
 
 HEAVY = ["--no-compress", "--call-graph", "dwarf,8192", "--full-dumps"]
 ENDINGS = pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -69,8 +70,8 @@ def test_windows_of_a_large_archive(source):
     elves.install("alpha", "app")
     offset, = elves.archive(WORKLOADS / "libwide.so")
     record("--call-graph", "dwarf", "-F", "500", STEPS, "windows=large.zip",
-           "shell=./app 100; rm app", f"load={WORKLOADS}/libwide.so", f"map=app.apk,{offset}",
-           "spin=100")
+           f"shell=./app {100 * LAG}; rm app", f"load={WORKLOADS}/libwide.so",
+           f"map=app.apk,{offset}", "spin=100")
     assert hot_names() == {"alpha", "libwide"}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import (BIDREC, ROOT, SPIN, STEPS, WORKLOADS, build_id, derived_ids, finish,
+from harness import (BIDREC, LAG, ROOT, SPIN, STEPS, WORKLOADS, build_id, derived_ids, finish,
                      hot_names, hottest, in_own_mounts, mappings, pause, record, record_late,
                      recorder, run, samples, start_recorder, summary, symbols)
 
@@ -55,7 +55,7 @@ def test_libraries_with_one_short_id_at_one_address():
     ("id2", []), ("alpha", ["--rename-section", ".note.gnu.build-id=.note.other"])])
 def test_an_id_that_perf_cannot_read(program, change):
     run("objcopy", *change, WORKLOADS / program, "app")
-    record("--strict", "sh", "-c", "./app 60; rm app")
+    record("--strict", "sh", "-c", f"./app {60 * LAG}; rm app")
     assert hot_names() == {program}
 
 

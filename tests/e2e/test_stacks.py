@@ -15,7 +15,7 @@ import pytest
 
 import agreement
 import elves
-from harness import (BIDREC, ROOT, SLOWNESS, WORKLOADS, as_nobody, attach, children, finish,
+from harness import (BIDREC, LAG, ROOT, SLOWNESS, WORKLOADS, as_nobody, attach, children, finish,
                      pause, perf, record, record_late, recorder, release, run, start_paused,
                      start_recorder, stop, summary, wait_for)
 
@@ -161,7 +161,8 @@ def test_after_attaching(source):
 @pytest.mark.parametrize("options", [[], ["-N"]])
 def test_a_binary_that_is_deleted_while_it_runs(source, options):
     shutil.copy(PROGRAM, "app")
-    result = record("-g", *options, "sh", "-c", "./app plain 300 & sleep 0.1; rm app; wait")
+    result = record("-g", *options, "sh", "-c",
+                    f"./app plain {300 * LAG} & sleep {0.1 * LAG}; rm app; wait")
     assert_whole(result)
     assert result["stacks"]["whole"] > 100
 

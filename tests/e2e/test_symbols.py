@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import (SPIN, STEPS, WORKLOADS, attach, build_id, derived_ids, finish, hottest,
+from harness import (LAG, SPIN, STEPS, WORKLOADS, attach, build_id, derived_ids, finish, hottest,
                      mappings, pause, perf, record, recorder, release, run, samples, start,
                      start_paused, start_recorder, stop, summary, symbols, wait_for)
 
@@ -62,7 +62,7 @@ def test_a_rewrite_that_leaves_every_timestamp(tmpfs):
 @pytest.mark.brief
 def test_deleted_straight_after_it_ran():
     elves.install("alpha", "app")
-    record("sh", "-c", "./app 100; rm app")
+    record("sh", "-c", f"./app {100 * LAG}; rm app")
     assert hottest() == "hot_alpha"
 
 
