@@ -8,6 +8,8 @@
 
 #include "waits.h"
 
+#define MOST_TRUST 32
+
 struct wait_time {
 	__u64 polled_at;
 	__u64 sleeps, queue, queue_lag; /* of the thread and its run queue, at that poll */
@@ -16,9 +18,9 @@ struct wait_time {
 	__s64 unreported; /* time off the CPU */
 	__s64 error;	  /* the same, as the last sample left it */
 
-	/* The thread's perf context, and its runtime less that of the context, as the last wait
-	 * began. */
+	/* As the last wait began: the perf context, and the thread's runtime less that of it. */
 	__u64 context, unsampled;
+	__u64 trust; /* at so many waits in a row, it was the same and had stopped */
 
 	struct {
 		__u64 began_after; /* or 0 if the thread is not known to wait */
@@ -65,8 +67,10 @@ static __always_inline void note_poll(struct wait_time *time, struct task_struct
 	struct rq *queue = task->se.cfs_rq->rq;
 	__u64 lag = queue->clock - queue->clock_task, more = lag - time->queue_lag;
 
-	if (is_on_cpu(task) && address_of(queue) == time->queue && more < now - time->polled_at)
+	if (is_on_cpu(task) && address_of(queue) == time->queue && more < now - time->polled_at) {
 		time->unreported -= (__s64)more;
+		time->unsampled -= more; /* since the context's time has it */
+	}
 	time->polled_at = now;
 	time->sleeps = task->nvcsw;
 	time->queue = address_of(queue);
@@ -74,20 +78,23 @@ static __always_inline void note_poll(struct wait_time *time, struct task_struct
 }
 
 /*
- * A few microseconds of each switch are runtime to the scheduler, while the thread's events stand
- * still. They must count as waiting, or no event has them. Between two related threads the kernel
- * may swap the events and stop none; then their time is of no one thread.
+ * Part of each switch is runtime to the scheduler, while the thread's events stand still: a few
+ * microseconds, or a hundred if a virtual CPU must wake. It must count as waiting, or no event has
+ * it. Between two related threads the kernel may swap the events and stop none; then their time is
+ * of no one thread. The longer no poll has seen a swap, the larger a difference is believed.
  */
 static __always_inline void count_switching(struct wait_time *time, struct task_struct *task,
 					    __u64 switches)
 {
 	struct perf_event_context *context = task->perf_event_ctxp;
 	__u64 unsampled = time->runtime - context->time.time, more = unsampled - time->unsampled;
-	bool have_stopped =
-		context->time.stamp - time->wait.departure + LONGEST_SWITCH < 3 * LONGEST_SWITCH;
+	bool have_stopped = context->time.stamp > task->sched_info.last_arrival;
 
-	if (have_stopped && time->context && address_of(context) == time->context && switches > 1 &&
-	    more < switches * LONGEST_SWITCH)
+	if (!have_stopped || address_of(context) != time->context)
+		time->trust = 0;
+	else if (time->trust < MOST_TRUST)
+		time->trust++;
+	if (switches > 1 && more < switches * time->trust * LONGEST_SWITCH)
 		time->unreported += (__s64)more;
 	time->context = have_stopped ? address_of(context) : 0;
 	time->unsampled = unsampled;

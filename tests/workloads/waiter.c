@@ -258,14 +258,15 @@ int main(int argc, char **argv)
 		      { "replaced", wait_replaced }, { "pool", wait_pool } };
 
 	for (int i = 1; i < argc; i++) {
-		long wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_THREAD_CPUTIME_ID);
+		/* The call for the CPU time invites a preemption, which is not the case's. */
+		long cpu = now(CLOCK_THREAD_CPUTIME_ID), wall = now(CLOCK_MONOTONIC);
 
 		for (size_t j = 0; j < sizeof(cases) / sizeof(*cases); j++) {
 			if (!strcmp(argv[i], cases[j].name))
 				cases[j].run();
 		}
-		cpu = now(CLOCK_THREAD_CPUTIME_ID) - cpu;
 		wall = now(CLOCK_MONOTONIC) - wall;
+		cpu = now(CLOCK_THREAD_CPUTIME_ID) - cpu;
 		printf("wait_%s %ld %ld\n", argv[i], wall, wall - cpu);
 	}
 	return 0;
