@@ -151,9 +151,11 @@ def has_bpf():
         "tracepoint", "fentry")
 
 
-def perf(command, *arguments, file="perf.data", reader="perf", quiet=True):
-    """The output of a perf command, which must not complain."""
-    result = run(reader, command, "-i", file, *arguments, stdin=subprocess.DEVNULL)
+def perf(command, *arguments, file="perf.data", reader="perf", quiet=True, kernel=True):
+    """The output of a perf command, which must not complain. Reading the `kernel`'s names takes
+    nine tenths of its time on a small file."""
+    result = run(reader, command, "-i", file, *["--kallsyms=/dev/null"] * (not kernel), *arguments,
+                 stdin=subprocess.DEVNULL)
     assert not (quiet and result.stderr.strip()), result.stderr
     return result.stdout
 
@@ -165,8 +167,9 @@ def parse(pattern, lines):
     return [match.groups("") for match in found]
 
 
-def samples(**where):
-    text = perf("script", "-G", "--ns", "-F", "comm,pid,tid,time,ip,sym,dso", **where)
+def samples(kernel=False, **where):
+    text = perf("script", "-G", "--ns", "-F", "comm,pid,tid,time,ip,sym,dso", kernel=kernel,
+                **where)
     pattern = r"^ *(.*?) +(-?\d+)/(-?\d+) +([\d.]+): +[0-9a-f]+ (.*?) \((.*)\)$"
     return [Sample(comm, int(pid), int(tid), float(when), symbol, dso)
             for comm, pid, tid, when, symbol, dso in parse(pattern, text.split("\n")[:-1])]
@@ -187,13 +190,13 @@ def hottest(**where):
 
 def stacks(**where):
     """The function names of each sample's stack, innermost first."""
-    text = perf("script", "--no-inline", "-F", "ip,sym", **where)
+    text = perf("script", "--no-inline", "-F", "ip,sym", kernel=False, **where)
     return [[line.split(None, 1)[1] for line in block.strip().splitlines()]
             for block in text.split("\n\n") if block.strip()]
 
 
 def mappings(**where):
-    text = perf("script", "-G", "--show-mmap-events", "-F", "pid", **where)
+    text = perf("script", "-G", "--show-mmap-events", "-F", "pid", kernel=False, **where)
     lines = [line for line in text.split("\n") if "PERF_RECORD_MMAP2" in line]
     pattern = (r"PERF_RECORD_MMAP2 (-?\d+)/-?\d+: \[(\w+)\((\w+)\) @ (\w+) "
                r"(?:<(\w*)>|\w+:\w+ (\d+) \d+)\]: (\S+) (.*)$")

@@ -99,7 +99,7 @@ def test_strictest_paranoia(sysctl):
 def test_hidden_kernel_addresses(sysctl):
     sysctl("kernel/kptr_restrict", 2)
     result = record("./spin")
-    assert "kptr_restrict" in result["stderr"] and "hot_spin" in symbols(quiet=False)
+    assert "kptr_restrict" in result["stderr"] and "hot_spin" in symbols(quiet=False, kernel=True)
     assert bool(result["ids"]["bpf"]) == (SOURCE != "sideband")
     assert not Path(".debug/[kernel.kallsyms]").exists()
 
@@ -120,8 +120,9 @@ def test_modules():
     assert recorded == build_id("module")
     stored = Path(".debug/.build-id", recorded[:2], recorded[2:], "elf")
     assert stored.exists() == path.endswith(".ko") and not summary()["store"]["left_out"]
-    assert any(sample.symbol.startswith("ovl_") for sample in samples())
+    assert any(sample.symbol.startswith("ovl_") for sample in samples(kernel=True))
     without_kcore = run("unshare", "--mount", "sh", "-c", "mount --bind /dev/null /proc/kcore && "
                         "perf script -i perf.data -F ip,sym,dso").stdout
     assert re.search(r" ovl_\w+ \(.*overlay", without_kcore)
-    assert any(name.startswith("bidrec_") for name in symbols()) == (SOURCE != "sideband")
+    hooks = [name for name in symbols(kernel=True) if name.startswith("bidrec_")]
+    assert bool(hooks) == (SOURCE != "sideband")

@@ -50,7 +50,8 @@ def check_decompressed(source, reader="perf", **options):
     run(BIDREC, "decompress", source, "-o", "plain.data", **options)
     assert "compressed :" not in perf("report", "--header-only", file="plain.data", reader=reader)
     assert build_id(WORKLOADS / "beta") in perf("buildid-list", file="plain.data", reader=reader)
-    assert sorted(samples(file="plain.data", reader=reader)) == sorted(samples(reader=reader))
+    assert sorted(samples(file="plain.data", reader=reader, kernel=True)) == sorted(
+        samples(reader=reader, kernel=True))
 
 
 @pytest.mark.parametrize("options", [[], ["--threads"], ["--no-compress"]])

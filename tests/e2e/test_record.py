@@ -32,7 +32,7 @@ def check_every_command(reader, hot, binary):
 def test_command(reader, compression):
     result = record(compression, SPIN)
     check_every_command(reader, "hot_spin", SPIN)
-    assert len(samples(reader=reader)) == result["samples"] > 100
+    assert len(samples(reader=reader, kernel=True)) == result["samples"] > 100
     assert os.path.getsize("perf.data") == result["bytes"]
     assert (result["ratio"] > 1.5) == (compression == "-z")
 
@@ -227,7 +227,7 @@ def test_dwarf_stacks_after_attaching():
 def test_kernel_and_vdso():
     record(WORKLOADS / "repeat", "syscalls", "300000")
     assert any("getppid" in s.symbol or "syscall" in s.symbol or "el0_svc" in s.symbol
-               for s in samples() if s.dso == "[kernel.kallsyms]")
+               for s in samples(kernel=True) if s.dso == "[kernel.kallsyms]")
     listed = perf("buildid-list")
     assert run("perf", "buildid-list", "-k").stdout.strip() + " [kernel.kallsyms]" in listed
     vdso = re.search(r"(\w+) \[vdso\]", listed)[1]

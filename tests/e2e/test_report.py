@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """bidrec report, judged by perf, llvm-symbolizer, pprof and a browser."""
-import collections
 import json
 import os
 import re
@@ -17,7 +16,7 @@ import pytest
 
 import elves
 from harness import (BIDREC, SLOWNESS, SPIN, WORKLOADS, build_id, folded, pause, record, recorder,
-                     report, rows, run, samples, start, start_recorder, wait_for)
+                     report, rows, run, start, start_recorder, symbols, wait_for)
 
 INLINED = WORKLOADS / "inlined"
 STACKS = WORKLOADS / "stacks-eh"
@@ -52,7 +51,7 @@ def test_counts_are_perfs(writer, perf_copies):
     run(*(recorder() if program == "bidrec" else ["perf", "record", "--no-bpf-event"]), *options,
         "-o", "perf.data", "-e", "cpu-clock", "--call-graph", "fp",
         "sh", "-c", f"{INLINED} 100 & {SPIN} 100; wait")
-    theirs = collections.Counter(sample.symbol for sample in samples(quiet=False))
+    theirs = symbols(quiet=False, kernel=True)
     ours = counts()
     assert ours["hot_spin"] == theirs["hot_spin"] and ours["work::planted"] > 20
     assert sum(abs(count - theirs[name]) for name, count in ours.items()) < 0.02 * theirs.total()

@@ -22,8 +22,8 @@ HEAVY = ["--no-compress", "--call-graph", "dwarf,8192", "--full-dumps"]
 
 
 def last_sample_time(file="perf.data"):
-    return max(map(float, re.findall(r"([\d.]+):", perf("script", "-G", "-F", "time", file=file))),
-               default=0)
+    text = perf("script", "-G", "-F", "time", file=file, kernel=False)
+    return max(map(float, re.findall(r"([\d.]+):", text)), default=0)
 
 
 @pytest.mark.host

@@ -27,7 +27,8 @@ OURS = re.compile(r"hot_|via_|call_[lvk]|(outer|main|middle|handler|in_thread|ne
 
 
 def user_stacks(**where):
-    text = perf("script", "--max-stack", "5000", "--no-inline", "-F", "ip,sym", **where)
+    text = perf("script", "--max-stack", "5000", "--no-inline", "-F", "ip,sym", kernel=False,
+                **where)
     frames = [[line.split(None, 1) for line in block.strip().splitlines()]
               for block in text.split("\n\n") if block.strip()]
     return [[name for address, name in stack if int(address, 16) < 1 << 63] for stack in frames]
