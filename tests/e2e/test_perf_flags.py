@@ -13,7 +13,7 @@ import pytest
 
 from harness import (BIDREC, SPIN, STEPS, WORKLOADS, attach, build_id, finish, hottest, mappings,
                      pause, perf, record, recorder, release, run, samples, stacks, start,
-                     start_paused, start_recorder, summary, symbols, wait_for)
+                     start_paused, start_recorder, stop, summary, symbols, wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
 
@@ -197,9 +197,14 @@ def test_chosen_cpus_of_a_process():
 @pytest.mark.main
 @pytest.mark.parametrize("target", [["-a"], ["--all-cpus", "--threads"], ["-C", "0-1"]])
 def test_whole_machine(target):
-    start(WORKLOADS / "alpha", 1000000)
-    record("-F", "500", *target, "--", WORKLOADS / "beta", 500)
-    assert symbols()["hot_alpha"] > 20 < symbols()["hot_beta"]
+    """The other process runs only while it is recorded: under emulation, a CPU that spins makes
+    attaching take minutes."""
+    other = start(WORKLOADS / "alpha", 1000000)
+    with stop(other):
+        record("-F", "500", *target, "--", "sh", "-c",
+               f"kill -CONT {other.pid}; {WORKLOADS}/beta 500; kill -STOP {other.pid}")
+        found = symbols()
+    assert found["hot_alpha"] > 20 < found["hot_beta"]
 
 
 @pytest.mark.guest
@@ -215,15 +220,17 @@ def test_user():
 def test_cgroup():
     group = Path(f"/sys/fs/cgroup/test-{os.getpid()}-{time.time_ns()}")
     (group / "inner").mkdir(parents=True)
-    start(SPIN, 1000000)
+    outsider = start(SPIN, 1000000)
     member, latecomer = (start_paused(f"load={library}", "pause", "spin=300", "pause")
                          for library in (LIBA, LIBB))
     (group / "inner/cgroup.procs").write_text(str(member.pid))
-    process = start_recorder("-F", "500", "-g", "-a", "-G", group.name, "-k", "1")
+    with stop(outsider):
+        process = start_recorder("-F", "500", "-g", "-a", "-G", group.name, "-k", "1")
     (group / "cgroup.procs").write_text(str(latecomer.pid))
     for target in (member, latecomer):
         release(target)
         pause(target)
+    outsider.kill()
     process.terminate()
     finish(process)
     assert {name for name in symbols() if "hot_" in name} == {"hot_liba", "hot_libb"}
