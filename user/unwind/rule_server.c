@@ -28,6 +28,7 @@ struct loaded {
 	struct cfi *cfi;
 	uint64_t size;
 	int64_t time_left;
+	uint64_t charged_at, charged_cpu_time; /* the server's clocks at the last charge */
 };
 
 struct server {
@@ -77,15 +78,41 @@ static void load(struct server *server, uint64_t key, int fd)
 	HASH_ADD(hh, server->binaries, key, sizeof(key), binary);
 }
 
-static void add_rows(const struct loaded *binary, const struct rule_query *query,
-		     struct buffer *out)
+static void start_charging(struct loaded *binary)
+{
+	binary->charged_at = clock_now();
+	binary->charged_cpu_time = clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void charge(struct loaded *binary)
+{
+	uint64_t before = binary->charged_cpu_time;
+
+	start_charging(binary);
+	binary->time_left -= (int64_t)(binary->charged_cpu_time - before);
+	if (binary->time_left < 0)
+		cfi_close(TAKE_PTR(binary->cfi));
+}
+
+/* The samples of all binaries wait meanwhile, so even one block must not outlast the time left. */
+static size_t find_rule(struct loaded *binary, uint64_t offset, size_t most,
+			union rule_space *space)
+{
+	if (binary->cfi && (int64_t)(clock_now() - binary->charged_at) > binary->time_left)
+		charge(binary);
+	return cfi_find_rule(binary->cfi, offset, most, space);
+}
+
+static void add_rows(struct loaded *binary, const struct rule_query *query, struct buffer *out)
 {
 	union rule_space space = { .rule.kind = RULE_NOT_LOADED };
 	struct rule_row row = { query->key, query->offset, RULE_BLOCK };
 
+	if (binary)
+		binary->time_left += TIME_FOR_A_BLOCK;
 	for (size_t left = RULE_BLOCK; left; left -= row.size, row.offset += row.size) {
 		if (binary)
-			row.size = cfi_find_rule(binary->cfi, row.offset, left, &space);
+			row.size = find_rule(binary, row.offset, left, &space);
 		buffer_add(out, &row, sizeof(row));
 		buffer_add(out, &space, rule_size(&space.rule));
 	}
@@ -96,10 +123,11 @@ static size_t answer_run(struct server *server, const struct rule_query *queries
 			 struct buffer *out)
 {
 	struct loaded *binary = find(server, queries->key);
-	uint64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
 	size_t done = 0, fitted = out->size;
 
 	server->state->working_on = queries->key;
+	if (binary)
+		start_charging(binary);
 	for (; done < count && queries[done].key == queries->key; done++) {
 		add_rows(binary, &queries[done], out);
 		if (out->size > MAX_RULE_ANSWER)
@@ -107,11 +135,9 @@ static size_t answer_run(struct server *server, const struct rule_query *queries
 		fitted = out->size;
 	}
 	out->size = fitted;
-	if (!binary)
-		return done;
-	binary->time_left +=
-		(int64_t)(done * TIME_FOR_A_BLOCK + began - clock_read(CLOCK_THREAD_CPUTIME_ID));
-	if (binary->time_left < 0 || !fitted)
+	if (binary)
+		charge(binary);
+	if (binary && !fitted)
 		cfi_close(TAKE_PTR(binary->cfi));
 	return done;
 }
