@@ -8,14 +8,16 @@ from pathlib import Path
 import pytest
 
 import elves
-from harness import (SPIN, STEPS, WORKLOADS, as_nobody, hot_names, in_own_mounts, record, recorder,
-                     run, start)
+from harness import (LAG, SPIN, STEPS, WORKLOADS, as_nobody, hot_names, in_own_mounts, record,
+                     recorder, run, start)
 
 pytestmark = pytest.mark.usefixtures("source")
 
 # Each program is new to the store, and takes longer to copy than to run.
-UNMOUNTING = """for i in 1 2 3 4 5 6; do
-    mount -t tmpfs none mnt; cp app$i mnt/app; mnt/app 3; umount mnt; done"""
+UNMOUNTING = f"""for i in 1 2 3 4 5 6; do
+    mount -t tmpfs none mnt; cp app$i mnt/app; mnt/app {3 * LAG}; umount mnt; done"""
+# Without BPF, only a program that lasts is sure to be seen in time.
+LASTING = "; mount -t tmpfs none mnt; cp app1 mnt/app; mnt/app 500; umount mnt"
 
 
 def large_programs():
@@ -26,9 +28,10 @@ def large_programs():
 
 @pytest.mark.root
 @pytest.mark.parametrize("namespace", ["shared", "own"])
-def test_umount(namespace):
+def test_umount(source, namespace):
     large_programs()
-    job = ["unshare", "--mount"] * (namespace == "own") + ["sh", "-ec", UNMOUNTING]
+    script = UNMOUNTING + LASTING * (source == "sideband")
+    job = ["unshare", "--mount"] * (namespace == "own") + ["sh", "-ec", script]
     in_own_mounts('"$@"', *recorder(*job))
     assert hot_names() == {"spin"}
 
@@ -36,9 +39,8 @@ def test_umount(namespace):
 @pytest.mark.root
 @pytest.mark.host
 def test_umount_in_an_ordinary_users_namespace(public, ordinary_rights):
-    """Without BPF, only a program that lasts is sure to be seen in time."""
     large_programs()
-    script = UNMOUNTING + "; mount -t tmpfs none mnt; cp app1 mnt/app; mnt/app 500; umount mnt"
+    script = UNMOUNTING + LASTING
     as_nobody(*recorder("unshare", "-rm", "sh", "-ec", script, program="./bidrec"))
     assert "hot_spin" in as_nobody("perf", "report", "--stdio", "-i", "perf.data").stdout
 
