@@ -26,7 +26,7 @@ IN_GUEST = bool(os.environ.get("BIDREC_TEST_GUEST"))
 NOBODY = pwd.getpwnam("nobody")
 TIMEOUT = 300 if IN_GUEST else 120
 SLOWNESS = 10 if IN_GUEST else 1
-# How many times as long a file must exist for the agent to get to it.
+# How many times as long the recorder may take to get to a file or a sample.
 LAG = 4 if SANITIZED else 1
 
 Sample = collections.namedtuple("Sample", "comm pid tid time symbol dso")

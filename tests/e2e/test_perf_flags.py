@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDREC, SPIN, STEPS, WORKLOADS, attach, build_id, finish, hottest, mappings,
-                     pause, perf, record, recorder, release, run, samples, stacks, start,
+from harness import (BIDREC, LAG, SPIN, STEPS, WORKLOADS, attach, build_id, finish, hottest,
+                     mappings, pause, perf, record, recorder, release, run, samples, stacks, start,
                      start_paused, start_recorder, stop, summary, symbols, wait_for)
 
 LIBA, LIBB = WORKLOADS / "liba.so", WORKLOADS / "libb.so"
@@ -268,8 +268,9 @@ def test_max_size():
 @pytest.mark.parametrize("spec", ["", "=core", "=1", "=package", "=numa"])
 @pytest.mark.threaded
 def test_threads(reader, spec):
+    """Under sanitizers, one thread cannot unwind two busy CPUs at the usual rate."""
     os.mkdir("perf.data")
-    result = record(f"--threads{spec}", "-g", "sh", "-c",
+    result = record(f"--threads{spec}", "-g", "-F", 4000 // LAG, "sh", "-c",
                     f"{WORKLOADS}/alpha & {WORKLOADS}/beta; wait")
     found = symbols(reader=reader)
     assert found["hot_alpha"] > 100 < found["hot_beta"] and found.total() == result["samples"]
